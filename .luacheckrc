@@ -1,0 +1,8 @@
+std = "max"
+max_line_length = false -- stylua's job
+exclude_files = { "build", "target", ".tools" }
+include_files = { "**/*.lua", "rockspec/*.rockspec" }
+
+files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
+-- Models define the globals that their originals do.
+files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }

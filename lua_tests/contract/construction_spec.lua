@@ -1,0 +1,122 @@
+local h = require("lua_tests.support.helpers")
+local Class, nothing = h.subject().Class, h.nothing
+
+-- Engines change path after some instances and at each sample, so every check is repeated.
+local function repeatedly(check)
+  for _ = 1, 32 do
+    check()
+  end
+end
+
+describe("calling a class", function()
+  it("makes an empty table with the class as its metatable", function()
+    local class = Class(nothing)
+    repeatedly(function()
+      local object = class()
+      assert.equal(class, getmetatable(object))
+      assert.is_nil(next(object))
+    end)
+  end)
+
+  it("gives each instance its own { nil, setter } for each prop", function()
+    local class = Class(nothing, nil, { x = print, y = nothing })
+    local previous = class()
+    repeatedly(function()
+      local object = class()
+      assert.same({ "_" }, h.sorted_keys(object))
+      assert.same({ x = { nil, print }, y = { nil, nothing } }, rawget(object, "_"))
+      assert.equal(#{ nil, print }, #object._.x)
+      assert.is_false(previous._.x == object._.x)
+      previous = object
+    end)
+  end)
+
+  it("takes props under keys of any type, with setters of any type", function()
+    local key = {}
+    for _, props in ipairs({ {}, { print, false }, { [key] = print, [true] = 1, [0.5] = "s" } }) do
+      local class, expected = Class(nothing, nil, props), {}
+      for name, setter in pairs(props) do
+        expected[name] = { nil, setter }
+      end
+      repeatedly(function()
+        assert.same(expected, class()._)
+      end)
+    end
+  end)
+
+  it("lists props with pairs", function()
+    local props = setmetatable({ raw = print }, {
+      __pairs = function()
+        return next, { listed = print }
+      end,
+    })
+    local class = Class(nothing, nil, props)
+    repeatedly(function()
+      assert.same({ (pairs(props)(select(2, pairs(props)))) }, h.sorted_keys(class()._))
+    end)
+  end)
+
+  it("fails for props that are not a table", function()
+    for _, props in ipairs({ false, 5, "text" }) do
+      assert.matches("table expected", h.error_of(Class(nothing, nil, props)))
+    end
+  end)
+
+  it("passes every argument, nils too, and drops the constructor's results", function()
+    local received
+    local class = Class(function(...)
+      received = { n = select("#", ...), ... }
+      return 1, 2
+    end)
+    repeatedly(function()
+      local results = { class("a", nil, nil) }
+      assert.equal(1, #results)
+      assert.equal(results[1], received[1])
+      assert.same({ 4, "a" }, { received.n, received[2] })
+    end)
+  end)
+
+  it("shows the constructor an empty object, whatever earlier ones held", function()
+    local class = Class(function(self)
+      assert.is_nil(next(self))
+      assert.equal("inherited", self.a)
+      self.a, self.b, self.c = 1, 2, 3
+    end)
+    class.a = "inherited"
+    repeatedly(class)
+  end)
+
+  it("honours __index on the way to _ctor, and __call on the constructor", function()
+    local record, calls = h.recorder()
+    local class = Class()
+    getmetatable(class).__index = { _ctor = setmetatable({}, { __call = record }) }
+    repeatedly(class)
+    assert.equal(32, #calls)
+  end)
+
+  it("honours a __newindex that a class without props is given later", function()
+    local class = h.warmed(Class(function(self)
+      self.field = 1
+    end))
+    local record, calls = h.recorder()
+    class.__newindex = record
+    assert.is_nil(next(class()))
+    assert.equal("field", calls[1][2])
+  end)
+
+  h.it_if(_VERSION ~= "Lua 5.1", "tables have no finalizers before 5.2", it, pending)(
+    "honours __gc",
+    function()
+      local class = h.warmed(Class(function(self)
+        self.field = 1
+      end))
+      local finalized = 0
+      function class.__gc()
+        finalized = finalized + 1
+      end
+      repeatedly(class)
+      h.collect()
+      assert.equal(32, finalized)
+    end
+  )
+end)

@@ -1,0 +1,78 @@
+/* A small Lua interpreter, for the VMs that the tests build from source.
+ *
+ *   host [-e CODE]... [SCRIPT [ARGUMENT]...]
+ *
+ * Scripts can `require "host"`: host.fail_after(n) refuses every allocation after the next n,
+ * until host.fail_after() ends that and returns whether any was refused. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "lauxlib.h"
+#include "lua.h"
+#include "lualib.h"
+
+static long allocations_left = -1;
+static int refused;
+
+static void *allocate(void *data, void *block, size_t old_size, size_t size) {
+  (void)data;
+  if (size == 0) {
+    free(block);
+    return NULL;
+  }
+  /* Lua before 5.4 assumes that shrinking cannot fail. */
+  if (allocations_left >= 0 && (block == NULL || size > old_size)) {
+    if (allocations_left == 0) {
+      refused = 1;
+      return NULL;
+    }
+    allocations_left--;
+  }
+  return realloc(block, size);
+}
+
+static int fail_after(lua_State *L) {
+  lua_pushboolean(L, refused);
+  refused = 0;
+  allocations_left = lua_isnumber(L, 1) ? (long)lua_tointeger(L, 1) : -1;
+  return 1;
+}
+
+static int open_host(lua_State *L) {
+  lua_newtable(L);
+  lua_pushcfunction(L, fail_after);
+  lua_setfield(L, -2, "fail_after");
+  return 1;
+}
+
+static int run(lua_State *L, int load_status) {
+  if (load_status == 0 && lua_pcall(L, 0, 0, 0) == 0) return 1;
+  fprintf(stderr, "%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "(error is not a string)");
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  int script = 1, succeeded = 1, i;
+  lua_State *L = luaL_newstate();
+  lua_setallocf(L, allocate, NULL);
+  luaL_openlibs(L);
+  lua_getglobal(L, "package");
+  lua_getfield(L, -1, "preload");
+  lua_pushcfunction(L, open_host);
+  lua_setfield(L, -2, "host");
+  lua_pop(L, 2);
+
+  while (script + 1 < argc && strcmp(argv[script], "-e") == 0) script += 2;
+  lua_newtable(L);
+  for (i = 0; i < argc; i++) {
+    lua_pushstring(L, argv[i]);
+    lua_rawseti(L, -2, i - script);
+  }
+  lua_setglobal(L, "arg");
+
+  for (i = 2; succeeded && i < script; i += 2) succeeded = run(L, luaL_loadstring(L, argv[i]));
+  if (succeeded && script < argc) succeeded = run(L, luaL_loadfile(L, argv[script]));
+  lua_close(L);
+  return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,90 @@
+local h = require("lua_tests.support.helpers")
+local Class = require("fastclass").Class
+local OriginalClass = require("lua_tests.support.originals").class().Class
+
+local function fill(self, count)
+  for field = 1, count do
+    self["field" .. field] = field
+  end
+  self.unset, self.prop = nil, 1
+end
+
+local function bytes_per_instance(define, props, count, prepare)
+  local class, objects = define(fill, nil, props), {}
+  prepare(class)
+  for position = 1, 2000 do
+    objects[position] = false
+  end
+  return h.bytes_kept(function()
+    for position = 1, #objects do
+      objects[position] = class(count)
+    end
+  end) / #objects
+end
+
+-- What the class itself keeps of its learning comes to less than this, spread over the instances.
+local SLACK = 4
+
+describe("learning the shape of instances", function()
+  it("never makes them larger than class.lua does #slow", function()
+    for _, props in ipairs({ false, { prop = h.nothing }, { a = print, b = print, prop = h.nothing } }) do
+      for _, count in ipairs({ 0, 1, 2, 3, 6, 7, 8, 15, 16, 17 }) do
+        local theirs = bytes_per_instance(OriginalClass, props or nil, count, h.nothing)
+        local ours = bytes_per_instance(Class, props or nil, count, h.nothing)
+        assert(ours <= theirs + SLACK, ("%d fields: %.0f bytes against %.0f"):format(count, ours, theirs))
+      end
+    end
+  end)
+
+  it("is not inflated by one large instance, wherever it comes #slow", function()
+    local theirs = bytes_per_instance(OriginalClass, nil, 2, h.nothing)
+    for large_one = 1, 30 do
+      local ours = bytes_per_instance(Class, nil, 2, function(class)
+        for position = 1, large_one do
+          class(position == large_one and 100 or 2)
+        end
+      end)
+      assert.is_true(ours <= theirs + SLACK)
+    end
+  end)
+
+  it("takes field and prop names as text", function()
+    local names =
+      { '"]=error("injected"),["', "]]", "\\", "a\nb", "\r", "\0001", "%s%1", "end", "\255", ("x"):rep(300) }
+    local props = {}
+    for _, name in ipairs(names) do
+      props[name .. "p"] = print
+    end
+    local class = Class(function(self)
+      for _, name in ipairs(names) do
+        self[name] = name
+      end
+    end, nil, props)
+    local object = h.warmed(class)()
+    assert.same(h.sorted_keys(props), h.sorted_keys(object._))
+    assert.equal(#names + 1, #h.sorted_keys(object))
+  end)
+
+  it("copes with hundreds of fields and props #slow", function()
+    for _, count in ipairs({ 64, 65, 300 }) do
+      local props = {}
+      for prop = 1, count do
+        props["prop" .. prop] = print
+      end
+      local object = h.warmed(Class(fill, nil, props), 300)(300)
+      assert.same({ count, 302 }, { #h.sorted_keys(object._), #h.sorted_keys(object) })
+    end
+  end)
+
+  it("does not keep a class alive", function()
+    local watcher = setmetatable({}, { __mode = "k" })
+    local function define_and_forget()
+      local class = h.warmed(Class(fill), 3)
+      require("fastclass").ReloadedClass(class)
+      watcher[class] = true
+    end
+    coroutine.wrap(define_and_forget)()
+    h.collect()
+    assert.is_nil(next(watcher))
+  end)
+end)

@@ -1,0 +1,96 @@
+local originals = require("lua_tests.support.originals")
+
+local helpers = {
+  is_luajit = rawget(_G, "jit") ~= nil,
+  unpack = rawget(table, "unpack") or rawget(_G, "unpack"),
+}
+
+helpers.is_puc51 = _VERSION == "Lua 5.1" and not helpers.is_luajit
+
+-- The implementation under test: the oracle if SUBJECT=model, else whatever `require` finds.
+function helpers.subject()
+  return os.getenv("SUBJECT") == "model" and originals.class() or require("fastclass")
+end
+
+function helpers.nothing() end
+
+-- Gives busted's `it` if the condition holds, else a stand-in that skips and says why.
+function helpers.it_if(condition, why_not, it, pending)
+  return condition and it or function(name)
+    pending(name .. " (skipped: " .. why_not .. ")")
+  end
+end
+
+-- The error that calling `action` raises.
+function helpers.error_of(action, ...)
+  local succeeded, problem = pcall(action, ...)
+  assert(not succeeded, "expected an error")
+  return problem
+end
+
+-- A function, and the list in which it notes the arguments of each call.
+function helpers.recorder()
+  local calls = {}
+  return function(...)
+    calls[#calls + 1] = { n = select("#", ...), ... }
+  end, calls
+end
+
+function helpers.sorted_keys(source)
+  local keys = {}
+  for key in next, source do
+    keys[#keys + 1] = tostring(key)
+  end
+  table.sort(keys)
+  return keys
+end
+
+-- The position and value of an upvalue.
+function helpers.upvalue(closure, wanted)
+  for position = 1, 255 do
+    local name, value = debug.getupvalue(closure, position)
+    if name == wanted then
+      return position, value
+    end
+  end
+  error("no upvalue named " .. wanted)
+end
+
+-- Makes enough instances for an engine to switch to its fastest path, and returns the class.
+function helpers.warmed(class, ...)
+  for _ = 1, 14 do
+    class(...)
+  end
+  return class
+end
+
+-- A value whose collection calls `finalize`.
+function helpers.finalizable(finalize)
+  local newproxy = rawget(_G, "newproxy")
+  if not newproxy then
+    return setmetatable({}, { __gc = finalize })
+  end
+  local proxy = newproxy(true)
+  getmetatable(proxy).__gc = finalize
+  return proxy
+end
+
+-- Compiled traces hold constants, and finalized objects need a second cycle.
+function helpers.collect()
+  if helpers.is_luajit then
+    rawget(_G, "jit").flush()
+  end
+  collectgarbage()
+  collectgarbage()
+end
+
+-- How many bytes stay in use after `action`, whose result is kept until then.
+function helpers.bytes_kept(action)
+  helpers.collect()
+  local before = collectgarbage("count")
+  local kept = action()
+  helpers.collect()
+  return (collectgarbage("count") - before) * 1024, kept
+end
+
+return helpers

@@ -1,0 +1,28 @@
+-- Runs Lua code in a new interpreter, for specs that need a state of their own.
+local process = {}
+
+local function quoted(word)
+  return "'" .. word:gsub("'", "'\\''") .. "'"
+end
+
+-- Returns what the command printed, with a last line that says so if it failed.
+function process.shell(command)
+  local child = assert(io.popen("(" .. command .. ') 2>&1 || echo "exit status $?"'))
+  local output = child:read("*a")
+  child:close()
+  return output
+end
+
+-- `settings` are environment variables. LUA is the interpreter.
+function process.lua(code, settings)
+  settings = settings or {}
+  local words = { "env" }
+  for name, value in pairs(settings) do
+    words[#words + 1] = quoted(name .. "=" .. value)
+  end
+  words[#words + 1] = settings.LUA or assert(os.getenv("LUA"), "set LUA to the interpreter")
+  words[#words + 1] = "-e " .. quoted(code)
+  return process.shell(table.concat(words, " "))
+end
+
+return process

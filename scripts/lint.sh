@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Formatting, lints and types.
+source scripts/common.sh
+
+cargo fmt --check
+for feature in lua51 lua52 lua53 lua54 lua55 luajit; do
+  cargo clippy --quiet --locked --all-targets --no-default-features --features "$feature" -- --deny warnings
+done
+stylua --check .
+luacheck --quiet --no-color .
+lua-language-server --check=src --configpath="$PWD/.luarc.json" --checklevel=Warning --logpath=build/luals

@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# Installs what a task needs and this machine lacks: setup.sh demo|test|lint
+source scripts/common.sh
+
+# debian PACKAGE:PROOF...: PROOF is a command, or a file if it starts with a slash.
+debian() {
+  local missing=() entry proof sudo=()
+  for entry in "$@"; do
+    proof=${entry#*:}
+    [[ $proof == /* && -e $proof ]] || command -v "$proof" >/dev/null || missing+=("${entry%%:*}")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  [ "$(id -u)" = 0 ] || sudo=(sudo -n)
+  if ! { command -v apt-get && "${sudo[@]}" true; } >/dev/null 2>&1; then
+    echo "Please install these, then try again. On Debian or Ubuntu: sudo apt-get install ${missing[*]}" >&2
+    exit 1
+  fi
+  echo "Installing ${missing[*]}"
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# conda_forge PACKAGE PROGRAM [NAME]: puts the program in .tools/bin. Fails without micromamba.
+conda_forge() {
+  local name=${3:-$2} prefix=$TOOLS/${1%%=*}
+  [ -x "$TOOLS/bin/$name" ] && return
+  if ! command -v micromamba >/dev/null; then
+    command -v "$name" >/dev/null && return
+    echo "$name is missing. Install it, or install micromamba and it will come from conda-forge." >&2
+    return 1
+  fi
+  echo "Installing $1"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$1"
+  mkdir -p "$TOOLS/bin"
+  printf '#!/bin/sh\nexec "%s" "$@"\n' "$prefix/bin/$2" >"$TOOLS/bin/$name"
+  chmod +x "$TOOLS/bin/$name"
+}
+
+case $1 in
+  demo)
+    debian lua5.1:lua5.1
+    ;;
+  test)
+    debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted
+    build_host "$TOOLS/bin/lua5.5" "$(source_of 5.5)" -O2
+    conda_forge luajit-openresty luajit luajit-openresty || echo "Its tests will be skipped." >&2
+    ;;
+  lint)
+    debian lua-check:luacheck
+    conda_forge stylua=2.5.2 stylua
+    conda_forge lua-language-server=3.17.1 lua-language-server
+    ;;
+esac

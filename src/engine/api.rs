@@ -1,0 +1,165 @@
+//! The hot paths through the public C API, correct for every input.
+//!
+//! A step that may yield ends by naming the function that follows it.
+
+use super::metamethods::{get_then, set_then};
+use super::names::{Name, fall_back};
+use super::{KEY, MAX_BASES, OBJECT, SLOT_SETTER, SLOT_VALUE, VALUE};
+use super::{return_nothing, return_top};
+use crate::vm::{Kind, Results, Stack, Table};
+
+/// Stack: arguments -> `count` arguments, slots, key
+fn push_slots_and_key(lua: &mut Stack, count: i32) {
+    lua.set_top(count);
+    let object = lua.table_argument(OBJECT);
+    Name::Slots.push_field(lua, object);
+    lua.push_value(KEY);
+}
+
+/// Stack: -> what `getmetatable` returns for the value at `index`
+fn push_visible_metatable(lua: &mut Stack, index: i32) {
+    match lua.push_metatable(index) {
+        Some(metatable) if Name::Metatable.push_field(lua, metatable) == Kind::Nil => lua.pop(1),
+        Some(_) => lua.replace(-2),
+        None => lua.push_nil(),
+    }
+}
+
+/// Stack: object key -> value
+#[inline(never)]
+pub extern "C-unwind" fn index(mut lua: Stack) -> Results {
+    push_slots_and_key(&mut lua, 2);
+    get_then(lua, read_slot_or_class)
+}
+
+/// Stack: object key _ slot -> value
+extern "C-unwind" fn read_slot_or_class(mut lua: Stack) -> Results {
+    if lua.kind(-1) == Kind::Nil {
+        push_visible_metatable(&mut lua, OBJECT);
+        lua.push_value(KEY);
+    } else {
+        lua.push_int(SLOT_VALUE);
+    }
+    get_then(lua, return_top)
+}
+
+const SLOT: i32 = 5;
+const OLD_VALUE: i32 = 7;
+
+/// Stack: object key value ->
+#[inline(never)]
+pub extern "C-unwind" fn newindex(mut lua: Stack) -> Results {
+    push_slots_and_key(&mut lua, 3);
+    get_then(lua, write_slot_or_object)
+}
+
+/// Stack: object key value _ slot ->
+extern "C-unwind" fn write_slot_or_object(mut lua: Stack) -> Results {
+    if lua.kind(SLOT) == Kind::Nil {
+        lua.set_top(VALUE);
+        return raw_set(lua);
+    }
+    lua.push_value(SLOT);
+    lua.push_int(SLOT_VALUE);
+    get_then(lua, store_value)
+}
+
+/// Stack: object key value ->
+pub fn raw_set(mut lua: Stack) -> Results {
+    let object = lua.table_argument(OBJECT);
+    lua.raw_set(object);
+    0
+}
+
+/// Stack: object key value _ slot _ old ->
+extern "C-unwind" fn store_value(mut lua: Stack) -> Results {
+    lua.push_value(SLOT);
+    lua.push_int(SLOT_VALUE);
+    lua.push_value(VALUE);
+    set_then(lua, find_setter)
+}
+
+/// Stack: object key value _ slot _ old _ ->
+extern "C-unwind" fn find_setter(mut lua: Stack) -> Results {
+    lua.push_value(SLOT);
+    lua.push_int(SLOT_SETTER);
+    get_then(lua, call_setter)
+}
+
+/// Stack: object key value _ slot _ old _ _ setter ->
+extern "C-unwind" fn call_setter(mut lua: Stack) -> Results {
+    for argument in [OBJECT, VALUE, OLD_VALUE] {
+        lua.push_value(argument);
+    }
+    lua.call_then(3, 0, return_nothing)
+}
+
+/// Stack: value class -> boolean
+#[inline(never)]
+pub extern "C-unwind" fn is_a(mut lua: Stack) -> Results {
+    lua.set_top(2);
+    match descends_without_metamethods(&mut lua) {
+        Some(answer) => {
+            lua.push_bool(answer);
+            1
+        }
+        None => fall_back(lua, 2),
+    }
+}
+
+/// `None` where a metamethod has a say. Stack: value class -> value class anything
+fn descends_without_metamethods(lua: &mut Stack) -> Option<bool> {
+    const WANTED: i32 = 2;
+    const ANCESTOR: i32 = 3;
+    push_visible_metatable(lua, OBJECT);
+    // Before 5.3 both operands need the same `__eq`; from then on, either may have it.
+    let either_may_compare = !cfg!(any(api51, feature = "lua52"));
+    for step in 0..MAX_BASES {
+        let Some(ancestor) = lua.table_at(ANCESTOR) else {
+            return (!lua.is_truthy(ANCESTOR)).then_some(false);
+        };
+        if lua.raw_equal(ANCESTOR, WANTED) {
+            return Some(true);
+        }
+        if (step == 0 && Name::Eq.is_metafield(lua, WANTED))
+            || (either_may_compare && Name::Eq.is_metafield(lua, ancestor))
+        {
+            return None;
+        }
+        if Name::Base.push_field(lua, ancestor) == Kind::Nil {
+            return (!Name::Index.is_metafield(lua, ancestor)).then_some(false);
+        }
+        lua.replace(ANCESTOR);
+    }
+    None
+}
+
+/// Stack: table -> a shallow copy
+#[inline(never)]
+pub extern "C-unwind" fn copy(mut lua: Stack) -> Results {
+    let source = lua.table_argument(1);
+    push_copy(&mut lua, source);
+    1
+}
+
+/// Stack: -> a raw, shallow copy of `source`
+pub fn push_copy(lua: &mut Stack, source: Table) -> Table {
+    let (mut items, mut fields) = (0, 0);
+    lua.push_nil();
+    while lua.next(source) {
+        lua.pop(1);
+        if fields == 0 && lua.number_at(-1) == f64::from(items + 1) {
+            items += 1;
+        } else {
+            fields += 1;
+        }
+    }
+    let copy = lua.push_table(items as usize, fields);
+    lua.push_nil();
+    while lua.next(source) {
+        lua.push_value(-2);
+        lua.insert(-2);
+        lua.raw_set(copy);
+    }
+    copy
+}

@@ -1,0 +1,24 @@
+//! The library's entry points. `docs/architecture.md` is the map.
+
+mod engine;
+mod modules;
+#[allow(unsafe_code)]
+mod vm;
+
+use vm::{Results, Stack};
+
+macro_rules! entry_points {
+    ($($symbol:ident => $module:literal,)*) => {$(
+        /// Stack: anything -> the module
+        #[allow(unsafe_code)]
+        // SAFETY: Lua reserves this name for the library that provides the module.
+        #[unsafe(no_mangle)]
+        extern "C-unwind" fn $symbol(lua: Stack) -> Results {
+            modules::open(lua, $module)
+        }
+    )*};
+}
+
+entry_points! {
+    luaopen_fastclass => "fastclass",
+}

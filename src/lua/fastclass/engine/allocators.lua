@@ -1,0 +1,123 @@
+-- Making an empty instance in Lua.
+--
+-- Only a table constructor makes a table at its final size, so a class that is used often gets a
+-- function compiled for its fields and props. That function has no loop, and is one trace on LuaJIT.
+local cold = require("fastclass.cold")
+
+local getmetatable, next, setmetatable, type = getmetatable, next, setmetatable, type
+local compile = rawget(_G, "loadstring") or rawget(_G, "load")
+
+---Counts the shape down and makes an instance. It declines, with nil, when a sample is due and
+---whenever it cannot do the job.
+---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape): table?
+
+---Returns the allocator for such instances, and the second item of their shape.
+---@alias fastclass.Specialize fun(fields: table<string, true>, prop_names: string[]|false|nil): fastclass.Allocate, table|false
+
+---@class fastclass.Record
+---@field [1] table<table, string> the live instances, as weak keys
+---@field [2] string the value that each is given
+
+---While tracking is on, its one item is the function that gives a class's record.
+---@type { [1]: (fun(class: table): fastclass.Record)? }
+local tracker = { nil }
+
+---@param shape fastclass.Shape
+---@param object table
+local function track(shape, object)
+  local record = shape[4]
+  if not record then
+    record = tracker[1](shape[1])
+    shape[4] = record
+  end
+  record[1][object] = record[2]
+end
+
+---Never declines.
+---@param props any
+---@param shape fastclass.Shape
+---@return table
+local function general(props, shape)
+  local object
+  if props == nil then
+    object = setmetatable({}, shape[1])
+  else
+    local slots = {}
+    for key, setter in pairs(props) do
+      slots[key] = { nil, setter }
+    end
+    object = setmetatable({ _ = slots }, shape[1])
+  end
+  if tracker[1] then
+    track(shape, object)
+  end
+  return object
+end
+
+---@type fastclass.Allocate
+local function unspecialized(props, shape)
+  local remaining = shape[3]
+  if remaining <= 0 then
+    return nil
+  end
+  shape[3] = remaining - 1
+  return (general(props, shape))
+end
+
+-- The fields are set to `none`, since older LuaJITs drop the keys of a literal nil.
+local SPECIALIZED = [[
+local getmetatable, next, setmetatable, tracker, track, type = ...
+return function(props, shape)
+  local remaining, none = shape[3], nil
+  if remaining <= 0 then return nil end
+  shape[3] = remaining - 1
+  %s
+  local object = setmetatable({ %s }, shape[1])
+  if tracker[1] then track(shape, object) end
+  return object
+end]]
+
+---Mods edit props at any time, so the code checks at each call that they are still the same.
+---@param fields table<string, true>
+---@param prop_names string[]?
+---@return string
+local function source_for(fields, prop_names)
+  local lines, entries = {}, {}
+  local function decline_if(condition)
+    lines[#lines + 1] = ("if %s then return nil end"):format(condition)
+  end
+
+  if prop_names then
+    decline_if("type(props) ~= 'table' or getmetatable(props) ~= nil")
+    local slots, previous = {}, "nil"
+    for position, name in ipairs(prop_names) do
+      local quoted = ("%q"):format(name)
+      lines[#lines + 1] = ("local key%d, setter%d = next(props, %s)"):format(position, position, previous)
+      decline_if(("key%d ~= %s"):format(position, quoted))
+      slots[position], previous = ("[%s] = { nil, setter%d }"):format(quoted, position), quoted
+    end
+    decline_if(("next(props, %s) ~= nil"):format(previous))
+    entries[1] = "_ = {" .. table.concat(slots, ",") .. "}"
+  else
+    decline_if("props ~= nil")
+  end
+
+  for name in next, fields do
+    if not (prop_names and name == "_") then
+      entries[#entries + 1] = ("[%q] = none"):format(name)
+    end
+  end
+  return SPECIALIZED:format(table.concat(lines, "\n"), table.concat(entries, ","))
+end
+
+---@type fastclass.Specialize
+local function specialize(fields, prop_names)
+  local chunk = compile
+    and prop_names ~= false
+    and compile(source_for(fields, prop_names), "=fastclass.allocate")
+  return chunk and chunk(getmetatable, next, setmetatable, tracker, track, type) or unspecialized, false
+end
+
+cold(specialize, source_for)
+
+return { tracker = tracker, general = general, unspecialized = unspecialized, specialize = specialize }

@@ -1,0 +1,77 @@
+-- The hot paths in Lua: the engine for LuaJIT and for hosts without native modules, and what the
+-- native engines fall back on.
+local allocators = require("fastclass.engine.allocators")
+
+local getmetatable, next, rawget, rawset = getmetatable, next, rawget, rawset
+
+---A chain of `_base` this long is taken for a cycle.
+local MAX_BASES = 1000000
+
+---@class fastclass.Engine
+local engine = {
+  name = "lua",
+  tracker = allocators.tracker,
+  allocate = allocators.unspecialized,
+  specialize = allocators.specialize,
+}
+
+---@param object table
+---@param key any
+---@return any
+function engine.index(object, key)
+  local slot = rawget(object, "_")[key]
+  if slot == nil then
+    return getmetatable(object)[key]
+  end
+  return slot[1]
+end
+
+---@param object table
+---@param key any
+---@param value any
+function engine.newindex(object, key, value)
+  local slot = rawget(object, "_")[key]
+  if slot ~= nil then
+    local old = slot[1]
+    slot[1] = value
+    slot[2](object, value, old)
+  else
+    rawset(object, key, value)
+  end
+end
+
+-- Four levels cover the game's classes. They are written out because LuaJIT abandons a trace that
+-- meets an inner loop.
+-- stylua: ignore
+---@param value any
+---@param class any
+---@return boolean
+function engine.is_a(value, class)
+  local ancestor = getmetatable(value)
+  if not ancestor then return false elseif ancestor == class then return true end
+  ancestor = ancestor._base
+  if not ancestor then return false elseif ancestor == class then return true end
+  ancestor = ancestor._base
+  if not ancestor then return false elseif ancestor == class then return true end
+  ancestor = ancestor._base
+  if not ancestor then return false elseif ancestor == class then return true end
+  ancestor = ancestor._base
+  if not ancestor then return false elseif ancestor == class then return true end
+  for _ = 1, MAX_BASES do
+    ancestor = ancestor._base
+    if not ancestor then return false elseif ancestor == class then return true end
+  end
+  error("is_a: the chain of _base is a cycle", 0)
+end
+
+---@param source table
+---@return table copy raw and shallow
+function engine.copy(source)
+  local copy = {}
+  for key, value in next, source do
+    copy[key] = value
+  end
+  return copy
+end
+
+return engine

@@ -1,0 +1,127 @@
+//! Which Lua loaded the library. Until [`check`] has passed, only the functions that every Lua
+//! has, with the same signature, may be called.
+
+use super::layout::Layout;
+use super::stack::api;
+use super::{Stack, Vm};
+use mlua::ffi::{self, lua_State};
+use std::ffi::{c_int, c_void};
+use std::slice;
+
+// Functions that only some versions export are weak, so that the wrong Lua can load the library
+// and be told so, where it would otherwise report an undefined symbol.
+#[cfg(all(unix, not(target_vendor = "apple")))]
+std::arch::global_asm!(
+    ".weak lua_call, lua_callk, lua_pcall, lua_pcallk, lua_insert, lua_replace, lua_rotate",
+    ".weak lua_copy, lua_absindex, lua_equal, lua_compare, lua_getfenv, lua_getuservalue",
+    ".weak lua_getiuservalue, lua_newuserdata, lua_newuserdatauv, luaL_loadbuffer",
+    ".weak luaL_loadbufferx, luaL_checkversion_, lua_tonumber, lua_tonumberx",
+);
+
+/// The start of a dumped function, which names the VM even where `_VERSION` was removed.
+#[derive(Default)]
+struct Header {
+    bytes: [u8; 12],
+    length: usize,
+}
+
+impl Header {
+    /// Stack: unchanged
+    fn of(lua: &mut Stack) -> Self {
+        extern "C-unwind" fn collect(
+            _: *mut lua_State,
+            start: *const c_void,
+            length: usize,
+            header: *mut c_void,
+        ) -> c_int {
+            if length > 0 {
+                // SAFETY: lua_dump passes `length` readable bytes, and the header given below.
+                let (piece, header) = unsafe {
+                    let piece = slice::from_raw_parts(start.cast::<u8>(), length);
+                    (piece, &mut *header.cast::<Header>())
+                };
+                for (to, from) in header.bytes.iter_mut().skip(header.length).zip(piece) {
+                    *to = *from;
+                }
+                header.length += length;
+            }
+            0
+        }
+        let mut header = Self::default();
+        if api!(lua, luaL_loadstring, c"".as_ptr()) != ffi::LUA_OK {
+            api!(lua, lua_error);
+        }
+        api!(lua, lua_dump, collect, (&raw mut header).cast(), 0);
+        lua.pop(1);
+        header
+    }
+
+    fn is_luajit(&self) -> bool {
+        self.bytes.starts_with(b"\x1bLJ")
+    }
+
+    fn version(&self) -> u8 {
+        if self.is_luajit() { 0x51 } else { self.bytes[4] }
+    }
+}
+
+fn version_name(version: u8) -> (&'static str, &'static str) {
+    match version {
+        0x51 => ("Lua 5.1 or LuaJIT", "lua51"),
+        0x52 => ("Lua 5.2", "lua52"),
+        0x53 => ("Lua 5.3", "lua53"),
+        0x54 => ("Lua 5.4", "lua54"),
+        0x55 => ("Lua 5.5", "lua55"),
+        _ => ("an unknown Lua", "that it needs, if there is one"),
+    }
+}
+
+/// Stack: unchanged
+pub fn is_luajit(lua: &mut Stack) -> bool {
+    Header::of(lua).is_luajit()
+}
+
+/// Raises an error unless this build can talk to the host. Stack: unchanged
+pub fn check(lua: &mut Stack) {
+    let header = Header::of(lua);
+    if header.version() != Vm::VERSION {
+        let (host, feature) = version_name(header.version());
+        lua.raise(&[
+            "fastclass was built for ",
+            version_name(Vm::VERSION).0,
+            " but loaded by ",
+            host,
+            ": rebuild it with the cargo feature ",
+            feature,
+        ]);
+    }
+
+    // Before 5.3 the header ends with the size of a number and whether it is an integer.
+    #[cfg(any(api51, feature = "lua52"))]
+    if !header.is_luajit() && header.bytes[10..] != [size_of::<ffi::lua_Number>() as u8, 0] {
+        lua.raise(&["core and library have incompatible numeric types"]);
+    }
+    #[cfg(not(any(api51, feature = "lua52")))]
+    {
+        // `LUAL_NUMSIZES`. The host compares it first, so a version sent as the wrong type is harmless.
+        let sizes = size_of::<ffi::lua_Integer>() * 16 + size_of::<ffi::lua_Number>();
+        let version = 500.0 + f64::from(Vm::VERSION & 0xf);
+        api!(lua, luaL_checkversion_, version, sizes);
+    }
+
+    #[cfg(windows)]
+    pin_library();
+}
+
+/// What `-z nodelete` does elsewhere: see `build.rs`.
+#[cfg(windows)]
+fn pin_library() {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleHandleExW(flags: u32, address: *const c_void, module: *mut *mut c_void) -> i32;
+    }
+    const PIN_BY_ADDRESS: u32 = 0x1 | 0x4;
+    let mut module = std::ptr::null_mut();
+    // SAFETY: the address is inside this library, and `module` is writable.
+    unsafe { GetModuleHandleExW(PIN_BY_ADDRESS, pin_library as *const c_void, &mut module) };
+}

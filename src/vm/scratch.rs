@@ -1,0 +1,118 @@
+//! A throw-away Lua state that lives inside one buffer, so that any address can be confirmed
+//! before it is read.
+
+use super::stack::{api, c_function};
+use super::{Results, Stack};
+use mlua::ffi;
+use std::cell::Cell;
+use std::ffi::c_void;
+use std::ptr;
+
+/// About four times what the self-check needs.
+const CAPACITY: usize = 64 * 1024;
+const ALIGNMENT: usize = 16;
+
+pub type Experiment = fn(&mut Stack, &Arena) -> Option<()>;
+
+/// All the memory of the scratch state. Blocks are never reused.
+pub struct Arena {
+    start: *mut u8,
+    used: Cell<usize>,
+    experiment: Experiment,
+}
+
+impl Arena {
+    /// The `N` bytes at `address`, if they are all inside the arena.
+    pub fn read<const N: usize>(&self, address: usize) -> Option<[u8; N]> {
+        let offset = address.checked_sub(self.start.addr())?;
+        // SAFETY: the range is inside the buffer, which was zeroed.
+        (offset <= CAPACITY - N).then(|| unsafe { self.start.add(offset).cast::<[u8; N]>().read() })
+    }
+
+    extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
+        // SAFETY: `run` registers this allocator with an arena that outlives the state.
+        let arena = unsafe { &*arena.cast::<Self>() };
+        let offset = arena.used.get();
+        if size == 0 || size.saturating_add(ALIGNMENT) > CAPACITY - offset {
+            return ptr::null_mut();
+        }
+        arena.used.set(offset + size.next_multiple_of(ALIGNMENT));
+        let block = arena.start.wrapping_add(offset);
+        if !old.is_null() {
+            // SAFETY: `old` is an earlier block of `was` bytes, and `block` has `size`.
+            unsafe { ptr::copy_nonoverlapping(old.cast(), block, was.min(size)) };
+        }
+        block.cast()
+    }
+}
+
+/// Stack: anything -> whether the arena's experiment succeeded
+extern "C-unwind" fn conduct(mut lua: Stack) -> Results {
+    let mut arena = ptr::null_mut();
+    api!(lua, lua_getallocf, &mut arena);
+    // SAFETY: only `run` calls this function, in a state whose allocator data is the arena.
+    let arena = unsafe { &*arena.cast::<Arena>() };
+    let succeeded = (arena.experiment)(&mut lua, arena).is_some();
+    lua.push_bool(succeeded);
+    1
+}
+
+/// Runs `experiment` as a native closure whose two upvalues are the addresses 1 and 2, in a new
+/// state of the host's VM. Stack: unchanged
+pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
+    let start = api!(host, lua_newuserdata, CAPACITY).cast::<u8>();
+    // SAFETY: the userdata has that size, and stays on the host's stack until the end.
+    unsafe { start.write_bytes(0, CAPACITY) };
+    let used = Cell::new(start.align_offset(ALIGNMENT));
+    let arena = Arena { start, used, experiment };
+    let data = (&raw const arena).cast_mut().cast();
+
+    // SAFETY: the allocator follows `lua_Alloc`'s rules, and `arena` outlives the state.
+    let state = unsafe {
+        #[cfg(not(feature = "lua55"))]
+        let state = ffi::lua_newstate(Arena::allocate, data);
+        #[cfg(feature = "lua55")]
+        let state = ffi::lua_newstate(Arena::allocate, data, 0);
+        state
+    };
+    let mut succeeded = false;
+    if !state.is_null() {
+        let mut lua = Stack(state);
+        // The closure is made outside a protected call, where running out of memory would abort.
+        if arena.used.get() < CAPACITY / 2 {
+            lua.push_address(1);
+            lua.push_address(2);
+            api!(lua, lua_pushcclosure, c_function(conduct), 2);
+            succeeded = api!(lua, lua_pcall, 0, 1, 0) == ffi::LUA_OK && lua.is_truthy(-1);
+        }
+        api!(lua, lua_close);
+    }
+    host.pop(1);
+    succeeded
+}
+
+/// What experiments need beyond the usual API.
+impl Stack {
+    pub(super) fn state_address(&self) -> usize {
+        self.0.addr()
+    }
+
+    /// The C function behind the closure that runs experiments.
+    pub(super) fn experiment_address() -> usize {
+        (conduct as *const ()).addr()
+    }
+
+    /// Stack: unchanged
+    pub(super) fn collect_garbage_and_stop(&mut self) {
+        api!(self, lua_gc, ffi::LUA_GCCOLLECT, 0);
+        api!(self, lua_gc, ffi::LUA_GCSTOP, 0);
+    }
+
+    /// Compares the two values on top, honouring `__eq`. Stack: unchanged
+    pub(super) fn top_two_are_equal(&mut self) -> bool {
+        #[cfg(api51)]
+        return api!(self, lua_equal, -1, -2) != 0;
+        #[cfg(not(api51))]
+        return api!(self, lua_compare, -1, -2, ffi::LUA_OPEQ) != 0;
+    }
+}

@@ -1,0 +1,198 @@
+//! Whether the running VM has the layout that this build expects.
+//!
+//! Known values are made through the API in a scratch state, then looked for where the layout says
+//! they are. Every read is confirmed to lie in that state's memory, so a wrong layout only fails.
+
+use super::layout::{Layout, Link};
+use super::scratch::{self, Arena};
+use super::{Stack, Vm};
+use std::ffi::c_int;
+
+/// Enough to make collisions certain in a table that they fill.
+const KEYS: u8 = 32;
+const ITEMS: usize = 3;
+
+/// Stack: unchanged
+pub fn passes(host: &mut Stack) -> bool {
+    scratch::run(host, |lua, arena| {
+        let memory = Memory(arena);
+        lua.collect_garbage_and_stop();
+        check_stack(lua, memory)?;
+        check_array(lua, memory)?;
+        check_nodes(lua, memory)?;
+        check_metatable(lua, memory)?;
+        check_colours(lua, memory)
+    })
+}
+
+fn ensure(condition: bool) -> Option<()> {
+    condition.then_some(())
+}
+
+#[derive(Clone, Copy)]
+struct Memory<'a>(&'a Arena);
+
+impl Memory<'_> {
+    fn byte(self, base: usize, offset: usize) -> Option<u8> {
+        self.0.read(base.wrapping_add(offset)).map(u8::from_ne_bytes)
+    }
+
+    fn int(self, base: usize, offset: usize) -> Option<c_int> {
+        self.0.read(base.wrapping_add(offset)).map(c_int::from_ne_bytes)
+    }
+
+    fn pointer(self, base: usize, offset: usize) -> Option<usize> {
+        self.0.read(base.wrapping_add(offset)).map(usize::from_ne_bytes)
+    }
+
+    fn tag(self, base: usize, offset: usize) -> Option<c_int> {
+        match size_of::<<Vm as Layout>::Tag>() {
+            1 => self.byte(base, offset).map(c_int::from),
+            _ => self.int(base, offset),
+        }
+    }
+
+    /// The pointer in the value at `address`, if it has this tag.
+    fn tagged(self, address: usize, tag: u8) -> Option<usize> {
+        ensure(self.tag(address, Vm::VALUE_TAG)? == tag.into())?;
+        self.pointer(address, 0)
+    }
+
+    /// The address of a stack slot, counting down from 1 at the top.
+    fn slot(self, lua: &Stack, depth: usize) -> Option<usize> {
+        let top = self.pointer(lua.state_address(), Vm::STATE_TOP)?;
+        top.checked_sub(depth * Vm::VALUE_SIZE)
+    }
+
+    /// The address of the value that `table` has under the interned string `key`.
+    fn field(self, table: usize, key: usize) -> Option<usize> {
+        let position = self.int(key, Vm::STRING_HASH)? as usize % usize::from(KEYS);
+        let nodes = self.pointer(table, Vm::TABLE_NODES)?;
+        let mut node = nodes.wrapping_add(position * Vm::NODE_SIZE);
+        for _ in 0..KEYS {
+            ensure(self.tag(node, Vm::NODE_KEY_TAG)? == Vm::SHORT_STRING_TAG.into())?;
+            if self.pointer(node, Vm::NODE_KEY_PAYLOAD)? == key {
+                return Some(node);
+            }
+            node = match Vm::NODE_LINK {
+                Link::Address => self.pointer(node, Vm::NODE_NEXT)?,
+                Link::Distance => {
+                    let distance = self.int(node, Vm::NODE_NEXT)? as usize;
+                    node.wrapping_add(distance.wrapping_mul(Vm::NODE_SIZE))
+                }
+            };
+        }
+        None
+    }
+}
+
+/// The frame, the running closure, and the simple values. Stack: -> number nil false true table
+fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
+    lua.push_int(7);
+    lua.push_nil();
+    lua.push_bool(false);
+    lua.push_bool(true);
+    lua.push_sized_table(0, 0);
+    let call = memory.pointer(lua.state_address(), Vm::STATE_CALL)?;
+    let function = memory.pointer(call, Vm::CALL_FUNCTION)?;
+    ensure(function == memory.slot(lua, lua.top() as usize + 1)?)?;
+
+    let closure = memory.tagged(function, Vm::C_CLOSURE_TAG)?;
+    ensure(memory.pointer(closure, Vm::CLOSURE_FUNCTION)? == Stack::experiment_address())?;
+    ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES)? == 1)?;
+    ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES + Vm::VALUE_SIZE)? == 2)?;
+
+    ensure(memory.tagged(memory.slot(lua, 1)?, Vm::TABLE_TAG)? == lua.address(-1))?;
+    for (depth, tag, payload) in [(2, Vm::TRUE_TAG, 1), (3, Vm::FALSE_TAG, 0)] {
+        let slot = memory.slot(lua, depth)?;
+        memory.tagged(slot, tag)?;
+        ensure(Vm::TRUE_TAG != Vm::FALSE_TAG || memory.int(slot, 0)? == payload)?;
+    }
+    memory.tagged(memory.slot(lua, 4)?, 0)?;
+
+    let number = memory.slot(lua, 5)?;
+    memory.tagged(number, Vm::INTEGER_TAG)?;
+    let seven = if Vm::VERSION < 0x53 { 7f64.to_ne_bytes() } else { 7i64.to_ne_bytes() };
+    ensure(memory.0.read(number)? == seven)
+}
+
+/// Stack: -> table
+fn check_array(lua: &mut Stack, memory: Memory) -> Option<()> {
+    let table = lua.push_table(ITEMS + 1, 0);
+    for position in 1..=ITEMS {
+        lua.push_sized_table(0, 0);
+        lua.set_item(table, position as c_int);
+    }
+    let address = lua.address(-1);
+    ensure(memory.int(address, Vm::TABLE_ARRAY_LIMIT)? as usize == ITEMS + 1)?;
+    let array = memory.pointer(address, Vm::TABLE_ARRAY)?;
+    for index in 0..ITEMS {
+        lua.push_item(table, index as c_int + 1);
+        let (payload, tag) = Vm::array_item(index);
+        ensure(memory.pointer(array, payload as usize)? == lua.address(-1))?;
+        ensure(memory.tag(array, tag as usize)? == Vm::TABLE_TAG.into())?;
+        lua.pop(1);
+    }
+    ensure(Vm::is_nil(memory.tag(array, Vm::array_item(ITEMS).1 as usize)?))
+}
+
+/// Stack: -> table
+fn check_nodes(lua: &mut Stack, memory: Memory) -> Option<()> {
+    let table = lua.push_table(0, KEYS.into());
+    let address = lua.address(-1);
+    let name = |key: u8| [key.wrapping_mul(key), b'_', key];
+    for key in 0..KEYS {
+        lua.push_str(name(key));
+        lua.push_address(key.into());
+        lua.raw_set(table);
+    }
+    ensure(u32::from(memory.byte(address, Vm::TABLE_LOG_NODES)?) == KEYS.ilog2())?;
+    for key in 0..KEYS {
+        lua.push_str(name(key));
+        let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
+        ensure(memory.pointer(memory.field(address, string)?, 0)? == key.into())?;
+        lua.pop(1);
+    }
+    Some(())
+}
+
+/// The metatable pointer, and its record of absent metamethods. Stack: -> metatable table table
+fn check_metatable(lua: &mut Stack, memory: Memory) -> Option<()> {
+    let metatable = lua.push_table(0, 0);
+    let address = lua.address(-1);
+    let absent = || Some(memory.byte(address, Vm::TABLE_FLAGS)? & Vm::ABSENCE_BITS);
+    let write = |lua: &mut Stack| {
+        lua.push_bool(true);
+        lua.set_field(metatable, "key");
+        ensure(absent()? == 0)
+    };
+
+    ensure(absent()? == Vm::ABSENCE_BITS)?;
+    write(lua)?;
+    for _ in 0..2 {
+        let table = lua.push_table(0, 0);
+        ensure(memory.pointer(lua.address(-1), Vm::TABLE_METATABLE)? == 0)?;
+        lua.set_metatable(table, metatable);
+        ensure(memory.pointer(lua.address(-1), Vm::TABLE_METATABLE)? == address)?;
+    }
+    ensure(cfg!(api51) || absent()? == Vm::NO_GC)?;
+
+    write(lua)?;
+    ensure(!lua.top_two_are_equal() && absent()? == Vm::NO_EQ)?;
+
+    write(lua)?;
+    lua.push_int(1);
+    lua.get();
+    lua.pop(1);
+    ensure(absent()? == Vm::NO_INDEX)
+}
+
+/// A full collection turns a survivor from one white to the other. Stack: -> table
+fn check_colours(lua: &mut Stack, memory: Memory) -> Option<()> {
+    lua.push_sized_table(0, 0);
+    let table = lua.address(-1);
+    let before = memory.byte(table, Vm::OBJECT_MARKED)? & Vm::WHITE_BITS;
+    lua.collect_garbage_and_stop();
+    let after = memory.byte(table, Vm::OBJECT_MARKED)? & Vm::WHITE_BITS;
+    ensure(before.count_ones() == 1 && before ^ after == Vm::WHITE_BITS)
+}

@@ -1,0 +1,320 @@
+//! Lua's public C API, the same on every version.
+
+use mlua::ffi::{self, lua_State};
+use std::ffi::{c_int, c_void};
+use std::{mem, ptr, slice};
+
+/// The stack of the running native function.
+#[repr(transparent)]
+pub struct Stack(pub(super) *mut lua_State);
+
+/// How many values a native function returns.
+pub type Results = c_int;
+
+/// A function that Lua can call.
+pub type Native = extern "C-unwind" fn(Stack) -> Results;
+
+/// The absolute index of a slot that was seen to hold a table.
+#[derive(Clone, Copy)]
+pub struct Table(c_int);
+
+impl From<Table> for c_int {
+    fn from(table: Table) -> Self {
+        table.0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Nil,
+    String,
+    Table,
+    Function,
+    Userdata,
+    Thread,
+    /// A boolean, a number or a light userdata.
+    Scalar,
+}
+
+impl Kind {
+    #[inline]
+    fn of(code: c_int) -> Self {
+        match code {
+            ffi::LUA_TNIL | ffi::LUA_TNONE => Self::Nil,
+            ffi::LUA_TSTRING => Self::String,
+            ffi::LUA_TTABLE => Self::Table,
+            ffi::LUA_TFUNCTION => Self::Function,
+            ffi::LUA_TUSERDATA => Self::Userdata,
+            ffi::LUA_TTHREAD => Self::Thread,
+            _ => Self::Scalar,
+        }
+    }
+}
+
+/// The index of the running closure's upvalue, counting from 0.
+pub const fn upvalue(position: usize) -> c_int {
+    ffi::lua_upvalueindex(position as c_int + 1)
+}
+
+pub(super) fn c_function(function: Native) -> ffi::lua_CFunction {
+    // SAFETY: `Stack` is a transparent wrapper, so the two signatures have one ABI.
+    unsafe { mem::transmute::<Native, ffi::lua_CFunction>(function) }
+}
+
+/// Calls an API function on a [`Stack`].
+macro_rules! api {
+    ($lua:expr, $function:ident $(, $argument:expr)*) => {{
+        let state = $lua.0;
+        #[allow(clippy::macro_metavars_in_unsafe)]
+        // SAFETY: obligations 1 to 4 are all that the C API asks of its callers.
+        unsafe { mlua::ffi::$function(state $(, $argument)*) }
+    }};
+}
+pub(super) use api;
+
+/// Questions, which leave the stack as it is.
+impl Stack {
+    pub fn top(&self) -> c_int {
+        api!(self, lua_gettop)
+    }
+
+    pub fn kind(&self, index: c_int) -> Kind {
+        Kind::of(api!(self, lua_type, index))
+    }
+
+    pub fn raw_equal(&self, first: c_int, second: c_int) -> bool {
+        api!(self, lua_rawequal, first, second) != 0
+    }
+
+    pub fn is_truthy(&self, index: c_int) -> bool {
+        api!(self, lua_toboolean, index) != 0
+    }
+
+    pub fn address(&self, index: c_int) -> usize {
+        api!(self, lua_topointer, index).addr()
+    }
+
+    pub fn table_at(&self, index: c_int) -> Option<Table> {
+        (self.kind(index) == Kind::Table).then(|| Table(api!(self, lua_absindex, index)))
+    }
+
+    /// Raises the usual "bad argument" error for anything but a table.
+    pub fn table_argument(&mut self, position: c_int) -> Table {
+        api!(self, luaL_checktype, position, ffi::LUA_TTABLE);
+        Table(position)
+    }
+
+    pub fn bytes_at(&self, index: c_int) -> Option<&[u8]> {
+        (self.kind(index) == Kind::String).then(|| {
+            let mut length = 0;
+            let start = api!(self, lua_tolstring, index, &mut length);
+            // SAFETY: the string stays on the stack while `self` is borrowed (obligation 6).
+            unsafe { slice::from_raw_parts(start.cast(), length) }
+        })
+    }
+
+    pub fn is_str(&self, index: c_int, text: &str) -> bool {
+        self.bytes_at(index) == Some(text.as_bytes())
+    }
+
+    /// 0 for what is not a number.
+    pub fn number_at(&self, index: c_int) -> f64 {
+        if self.kind(index) == Kind::Scalar { api!(self, lua_tonumber, index) } else { 0.0 }
+    }
+}
+
+/// Moving and making values.
+impl Stack {
+    /// Stack: anything -> exactly `count` values, cut off or padded with nil
+    pub fn set_top(&mut self, count: c_int) {
+        api!(self, lua_settop, count);
+    }
+
+    /// Stack: `count` values ->
+    pub fn pop(&mut self, count: c_int) {
+        api!(self, lua_pop, count);
+    }
+
+    /// Stack: value -> , with the value now at `index`
+    pub fn replace(&mut self, index: c_int) {
+        api!(self, lua_replace, index);
+    }
+
+    /// Stack: value -> , with the value now at `index` and the rest shifted up
+    pub fn insert(&mut self, index: c_int) {
+        api!(self, lua_insert, index);
+    }
+
+    /// Stack: -> the value at `index`
+    pub fn push_value(&mut self, index: impl Into<c_int>) {
+        api!(self, lua_pushvalue, index.into());
+    }
+
+    /// Stack: -> nil
+    pub fn push_nil(&mut self) {
+        api!(self, lua_pushnil);
+    }
+
+    /// Stack: -> boolean
+    pub fn push_bool(&mut self, value: bool) {
+        api!(self, lua_pushboolean, value.into());
+    }
+
+    /// Stack: -> number
+    pub fn push_int(&mut self, value: c_int) {
+        api!(self, lua_pushinteger, value as ffi::lua_Integer);
+    }
+
+    /// Stack: -> light userdata
+    pub fn push_address(&mut self, address: usize) {
+        let pointer = ptr::without_provenance_mut::<c_void>(address);
+        api!(self, lua_pushlightuserdata, pointer);
+    }
+
+    /// Stack: -> string
+    pub fn push_str(&mut self, text: impl AsRef<[u8]>) {
+        let bytes = text.as_ref();
+        api!(self, lua_pushlstring, bytes.as_ptr().cast(), bytes.len());
+    }
+
+    /// Stack: `upvalues` values -> function
+    pub fn push_closure(&mut self, function: Native, upvalues: c_int) {
+        api!(self, lua_pushcclosure, c_function(function), upvalues);
+    }
+
+    /// Stack: -> the compiled `source`
+    pub fn push_chunk(&mut self, name: &str, source: &str) {
+        self.push_joined(&["=", name]);
+        let (text, name) = (source.as_ptr().cast(), api!(self, lua_tostring, -1));
+        if api!(self, luaL_loadbuffer, text, source.len(), name) != ffi::LUA_OK {
+            api!(self, lua_error);
+        }
+        self.replace(-2);
+    }
+
+    /// Stack: -> string
+    fn push_joined(&mut self, parts: &[&str]) {
+        parts.iter().for_each(|part| self.push_str(part));
+        api!(self, lua_concat, parts.len() as c_int);
+    }
+}
+
+/// Tables.
+impl Stack {
+    /// Stack: -> a table with room for so many array items and other fields
+    pub fn push_sized_table(&mut self, items: usize, fields: usize) {
+        api!(self, lua_createtable, items as c_int, fields as c_int);
+    }
+
+    /// Like [`Self::push_sized_table`], for callers that go on to use the table.
+    pub fn push_table(&mut self, items: usize, fields: usize) -> Table {
+        self.push_sized_table(items, fields);
+        Table(self.top())
+    }
+
+    /// Stack: -> the registry's table called `name`, made if it is missing
+    pub fn push_registry_table(&mut self, name: &str) -> Table {
+        let registry = Table(ffi::LUA_REGISTRYINDEX);
+        self.push_str(name);
+        if self.raw_get(registry) != Kind::Table {
+            self.pop(1);
+            self.push_sized_table(0, 0);
+            self.push_value(-1);
+            self.set_field(registry, name);
+        }
+        Table(self.top())
+    }
+
+    /// Stack: object key -> object value, honouring `__index`
+    pub fn get(&mut self) -> Kind {
+        Kind::of(api!(self, lua_gettable, -2))
+    }
+
+    /// Stack: object key value -> object, honouring `__newindex`
+    pub fn set(&mut self) {
+        api!(self, lua_settable, -3);
+    }
+
+    /// Stack: key -> value
+    pub fn raw_get(&mut self, table: Table) -> Kind {
+        Kind::of(api!(self, lua_rawget, table.0))
+    }
+
+    /// Stack: key value ->
+    pub fn raw_set(&mut self, table: Table) {
+        api!(self, lua_rawset, table.0);
+    }
+
+    /// Stack: value ->
+    pub fn set_field(&mut self, table: Table, name: &str) {
+        self.push_str(name);
+        self.insert(-2);
+        self.raw_set(table);
+    }
+
+    /// Stack: -> value
+    pub fn push_item(&mut self, table: Table, position: c_int) -> Kind {
+        Kind::of(api!(self, lua_rawgeti, table.0, position as ffi::lua_Integer))
+    }
+
+    /// Stack: -> value, whether or not it is a table
+    pub fn push_table_item(&mut self, table: Table, position: c_int) -> Option<Table> {
+        (self.push_item(table, position) == Kind::Table).then(|| Table(self.top()))
+    }
+
+    /// Stack: value ->
+    pub fn set_item(&mut self, table: Table, position: c_int) {
+        api!(self, lua_rawseti, table.0, position as ffi::lua_Integer);
+    }
+
+    /// Stack: key -> key value, or nothing after the last entry
+    pub fn next(&mut self, table: Table) -> bool {
+        api!(self, lua_next, table.0) != 0
+    }
+
+    /// Stack: -> the raw metatable of the value at `index`, or nothing
+    pub fn push_metatable(&mut self, index: impl Into<c_int>) -> Option<Table> {
+        (api!(self, lua_getmetatable, index.into()) != 0).then(|| Table(self.top()))
+    }
+
+    /// Stack: unchanged
+    pub fn set_metatable(&mut self, table: Table, metatable: Table) {
+        self.push_value(metatable);
+        api!(self, lua_setmetatable, table.0);
+    }
+}
+
+/// Calls and errors.
+impl Stack {
+    /// Stack: function `arguments` values -> `results` values
+    pub fn call(&mut self, arguments: c_int, results: c_int) {
+        api!(self, lua_call, arguments, results);
+    }
+
+    /// Like [`Self::call`], then goes on with `rest`. From Lua 5.2 on, the callee may yield.
+    #[inline(always)]
+    pub fn call_then(self, arguments: c_int, results: c_int, rest: Native) -> Results {
+        #[cfg(api51)]
+        api!(self, lua_call, arguments, results);
+        #[cfg(feature = "lua52")]
+        api!(self, lua_callk, arguments, results, 0, Some(c_function(rest)));
+        #[cfg(not(any(api51, feature = "lua52")))]
+        {
+            extern "C-unwind" fn resume(state: *mut lua_State, _: c_int, rest: isize) -> Results {
+                let rest = ptr::with_exposed_provenance::<()>(rest as usize);
+                // SAFETY: the VM hands back the context given below, which is a `Native`.
+                let rest = unsafe { mem::transmute::<*const (), Native>(rest) };
+                rest(Stack(state))
+            }
+            let context = (rest as *const ()).expose_provenance() as isize;
+            api!(self, lua_callk, arguments, results, context, Some(resume));
+        }
+        rest(self)
+    }
+
+    /// Raises the joined `parts` as a string.
+    pub fn raise(&mut self, parts: &[&str]) -> ! {
+        self.push_joined(parts);
+        api!(self, lua_error)
+    }
+}
