@@ -6,3 +6,5 @@ include_files = { "**/*.lua", "rockspec/*.rockspec" }
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
 -- Models define the globals that their originals do.
 files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }
+-- The harness stands in for the game's executable, which makes globals.
+files["benches/game"] = { globals = { "_G" } }

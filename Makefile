@@ -1,4 +1,4 @@
-.PHONY: demo test lint
+.PHONY: demo test lint game figures
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
@@ -9,8 +9,18 @@ demo:
 
 test:
 	scripts/setup.sh test
-	scripts/specs.sh
+	cargo test --quiet --locked
+	scripts/odd_hosts.sh
+	LUAS='$(or $(LUAS),5.1 5.2 5.3 5.4.0 5.4 5.4.9 5.5 luajit openresty)' scripts/specs.sh
+	scripts/other_vms.sh
 
 lint:
 	scripts/setup.sh lint
 	scripts/lint.sh
+
+game:
+	@scripts/setup.sh demo
+	@benches/game/compare.sh
+
+figures:
+	benches/figures.sh

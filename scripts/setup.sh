@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a task needs and this machine lacks: setup.sh demo|test|lint
+# Installs what a task needs and this machine lacks: setup.sh demo|test|bench|lint
 source scripts/common.sh
 
 # debian PACKAGE:PROOF...: PROOF is a command, or a file if it starts with a slash.
@@ -40,8 +40,9 @@ case $1 in
   demo)
     debian lua5.1:lua5.1
     ;;
-  test)
-    debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted
+  test | bench)
+    debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted \
+      lua-penlight:/usr/share/lua/5.1/pl
     build_host "$TOOLS/bin/lua5.5" "$(source_of 5.5)" -O2
     conda_forge luajit-openresty luajit luajit-openresty || echo "Its tests will be skipped." >&2
     ;;

@@ -7,9 +7,9 @@ export LUA_PATH='./?.lua;;'
 run_specs() {
   echo "== $LUA: $1"
   shift
-  # Debian's busted does not run on 5.5, and other builds of LuaJIT cannot find its modules.
+  # Debian's busted does not run on 5.5, and other builds cannot find its modules.
   case $LUA in
-    lua5.5 | luajit-openresty) "$LUA" lua_tests/support/runner.lua $(find "$@" -name '*_spec.lua' | sort) ;;
+    lua5.5 | lua5.4.* | luajit-openresty) "$LUA" lua_tests/support/runner.lua $(find "$@" -name '*_spec.lua' | sort) ;;
     *) "$LUA" "$(command -v busted)" --output=plainTerminal "$@" ;;
   esac
 }

@@ -16,6 +16,7 @@ macro_rules! embed {
 
 const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass" => "init.lua",
+    "fastclass.call" => "call.lua",
     "fastclass.class" => "class.lua",
     "fastclass.cold" => "cold.lua",
     "fastclass.engine" => "engine/init.lua",

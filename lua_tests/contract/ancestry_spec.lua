@@ -21,7 +21,7 @@ describe("ancestry:", function()
 
   it("is_a finds an ancestor at any depth", function()
     local lineage = { Root }
-    for depth = 2, 12 do
+    for depth = 2, 36 do
       lineage[depth] = Class(lineage[depth - 1])
     end
     for depth, class in ipairs(lineage) do
@@ -81,6 +81,19 @@ describe("ancestry:", function()
     Leaf.__metatable = Other
     assert.same({ false, true }, { Root.is_a(leaf, Leaf), Root.is_a(leaf, Other) })
   end)
+
+  h.it_if(not h.is_puc51, "5.1 cannot yield across a metamethod", it, pending)(
+    "is_a lets __index yield",
+    function()
+      getmetatable(Root).__index = function(_, key)
+        return coroutine.yield(key)
+      end
+      local step = coroutine.wrap(function()
+        return (Leaf():is_a(Other))
+      end)
+      assert.same({ "_base", true }, { step(), step(Other) })
+    end
+  )
 
   it("is_class asks for a raw is_instance", function()
     assert.same({ true, false, false }, { Leaf:is_class(), Leaf():is_class(), Root():is_class() })

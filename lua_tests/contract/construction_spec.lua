@@ -76,6 +76,15 @@ describe("calling a class", function()
     end)
   end)
 
+  it("passes any number of arguments", function()
+    local record, calls = h.recorder()
+    local class, arguments = Class(record), { 1, 2, 3, 4, 5, 6, 7, 8, 9 }
+    for count = 0, #arguments do
+      local object = class(h.unpack(arguments, 1, count))
+      assert.same({ n = count + 1, object, h.unpack(arguments, 1, count) }, calls[count + 1])
+    end
+  end)
+
   it("shows the constructor an empty object, whatever earlier ones held", function()
     local class = Class(function(self)
       assert.is_nil(next(self))

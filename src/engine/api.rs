@@ -9,11 +9,14 @@ use super::{return_nothing, return_top};
 use crate::vm::{Kind, Results, Stack, Table};
 
 /// Stack: arguments -> `count` arguments, slots, key
-fn push_slots_and_key(lua: &mut Stack, count: i32) {
+#[inline(always)]
+fn push_slots_and_key(lua: &mut Stack, count: i32) -> Option<Table> {
     lua.set_top(count);
     let object = lua.table_argument(OBJECT);
-    Name::Slots.push_field(lua, object);
+    Name::Slots.push(lua);
+    let slots = lua.raw_get_table(object, count + 1);
     lua.push_value(KEY);
+    slots
 }
 
 /// Stack: -> what `getmetatable` returns for the value at `index`
@@ -28,7 +31,18 @@ fn push_visible_metatable(lua: &mut Stack, index: i32) {
 /// Stack: object key -> value
 #[inline(never)]
 pub extern "C-unwind" fn index(mut lua: Stack) -> Results {
-    push_slots_and_key(&mut lua, 2);
+    if let Some(slots) = push_slots_and_key(&mut lua, 2)
+        && !lua.has_metatable(slots)
+    {
+        return match lua.raw_get_table(slots, 4) {
+            Some(slot) if lua.push_item(slot, SLOT_VALUE) != Kind::Nil => 1,
+            Some(_) => {
+                lua.pop(1);
+                read_slot_or_class(lua)
+            }
+            None => read_slot_or_class(lua),
+        };
+    }
     get_then(lua, read_slot_or_class)
 }
 
@@ -49,8 +63,19 @@ const OLD_VALUE: i32 = 7;
 /// Stack: object key value ->
 #[inline(never)]
 pub extern "C-unwind" fn newindex(mut lua: Stack) -> Results {
-    push_slots_and_key(&mut lua, 3);
-    get_then(lua, write_slot_or_object)
+    let Some(slots) = push_slots_and_key(&mut lua, 3).filter(|&slots| !lua.has_metatable(slots)) else {
+        return get_then(lua, write_slot_or_object);
+    };
+    let Some(slot) = lua.raw_get_table(slots, SLOT).filter(|&slot| !lua.has_metatable(slot)) else {
+        return write_slot_or_object(lua);
+    };
+    lua.push_item(slot, SLOT_SETTER);
+    lua.push_value(OBJECT);
+    lua.push_value(VALUE);
+    lua.push_item(slot, SLOT_VALUE);
+    lua.push_value(VALUE);
+    lua.set_item(slot, SLOT_VALUE);
+    lua.call_then(3, 0, return_nothing)
 }
 
 /// Stack: object key value _ slot ->
@@ -97,41 +122,29 @@ extern "C-unwind" fn call_setter(mut lua: Stack) -> Results {
 /// Stack: value class -> boolean
 #[inline(never)]
 pub extern "C-unwind" fn is_a(mut lua: Stack) -> Results {
-    lua.set_top(2);
-    match descends_without_metamethods(&mut lua) {
-        Some(answer) => {
-            lua.push_bool(answer);
-            1
-        }
-        None => fall_back(lua, 2),
-    }
-}
-
-/// `None` where a metamethod has a say. Stack: value class -> value class anything
-fn descends_without_metamethods(lua: &mut Stack) -> Option<bool> {
     const WANTED: i32 = 2;
-    const ANCESTOR: i32 = 3;
-    push_visible_metatable(lua, OBJECT);
-    // Before 5.3 both operands need the same `__eq`; from then on, either may have it.
-    let either_may_compare = !cfg!(any(api51, feature = "lua52"));
-    for step in 0..MAX_BASES {
-        let Some(ancestor) = lua.table_at(ANCESTOR) else {
-            return (!lua.is_truthy(ANCESTOR)).then_some(false);
-        };
-        if lua.raw_equal(ANCESTOR, WANTED) {
-            return Some(true);
-        }
-        if (step == 0 && Name::Eq.is_metafield(lua, WANTED))
-            || (either_may_compare && Name::Eq.is_metafield(lua, ancestor))
-        {
-            return None;
-        }
-        if Name::Base.push_field(lua, ancestor) == Kind::Nil {
-            return (!Name::Index.is_metafield(lua, ancestor)).then_some(false);
-        }
-        lua.replace(ANCESTOR);
+    /// The stack has room for so many ancestors.
+    const BATCH: usize = 16;
+    // The calls below would not let a metamethod yield.
+    if lua.may_yield() {
+        return fall_back(lua, WANTED);
     }
-    None
+    lua.set_top(WANTED);
+    push_visible_metatable(&mut lua, OBJECT);
+    for step in 1..=MAX_BASES {
+        let is_ancestor = lua.is_truthy(-1);
+        if !is_ancestor || lua.equal(-1, WANTED) {
+            lua.push_bool(is_ancestor);
+            return 1;
+        }
+        Name::Base.push(&mut lua);
+        lua.get();
+        if step % BATCH == 0 {
+            lua.replace(WANTED + 1);
+            lua.set_top(WANTED + 1);
+        }
+    }
+    lua.raise(&["is_a: the chain of _base is a cycle"])
 }
 
 /// Stack: table -> a shallow copy

@@ -17,8 +17,8 @@ const VALUE: i32 = 3;
 const SLOT_VALUE: i32 = 1;
 const SLOT_SETTER: i32 = 2;
 
-/// Longer chains of `_base` are left to the Lua engine, which reports cycles.
-const MAX_BASES: usize = 1000;
+/// A chain of `_base` this long is taken for a cycle.
+const MAX_BASES: usize = 1_000_000;
 
 const FUNCTIONS: [(&str, Native, Native); 5] = [
     ("index", direct::index, api::index),

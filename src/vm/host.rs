@@ -15,7 +15,7 @@ std::arch::global_asm!(
     ".weak lua_call, lua_callk, lua_pcall, lua_pcallk, lua_insert, lua_replace, lua_rotate",
     ".weak lua_copy, lua_absindex, lua_equal, lua_compare, lua_getfenv, lua_getuservalue",
     ".weak lua_getiuservalue, lua_newuserdata, lua_newuserdatauv, luaL_loadbuffer",
-    ".weak luaL_loadbufferx, luaL_checkversion_, lua_tonumber, lua_tonumberx",
+    ".weak luaL_loadbufferx, luaL_checkversion_, lua_tonumber, lua_tonumberx, lua_isyieldable",
 );
 
 /// The start of a dumped function, which names the VM even where `_VERSION` was removed.

@@ -107,12 +107,4 @@ impl Stack {
         api!(self, lua_gc, ffi::LUA_GCCOLLECT, 0);
         api!(self, lua_gc, ffi::LUA_GCSTOP, 0);
     }
-
-    /// Compares the two values on top, honouring `__eq`. Stack: unchanged
-    pub(super) fn top_two_are_equal(&mut self) -> bool {
-        #[cfg(api51)]
-        return api!(self, lua_equal, -1, -2) != 0;
-        #[cfg(not(api51))]
-        return api!(self, lua_compare, -1, -2, ffi::LUA_OPEQ) != 0;
-    }
 }

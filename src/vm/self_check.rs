@@ -178,7 +178,7 @@ fn check_metatable(lua: &mut Stack, memory: Memory) -> Option<()> {
     ensure(cfg!(api51) || absent()? == Vm::NO_GC)?;
 
     write(lua)?;
-    ensure(!lua.top_two_are_equal() && absent()? == Vm::NO_EQ)?;
+    ensure(!lua.equal(-1, -2) && absent()? == Vm::NO_EQ)?;
 
     write(lua)?;
     lua.push_int(1);

@@ -82,10 +82,6 @@ impl Stack {
         Kind::of(api!(self, lua_type, index))
     }
 
-    pub fn raw_equal(&self, first: c_int, second: c_int) -> bool {
-        api!(self, lua_rawequal, first, second) != 0
-    }
-
     pub fn is_truthy(&self, index: c_int) -> bool {
         api!(self, lua_toboolean, index) != 0
     }
@@ -240,6 +236,11 @@ impl Stack {
         Kind::of(api!(self, lua_rawget, table.0))
     }
 
+    /// For a key at the index `top`. Stack: key -> value, whether or not it is a table
+    pub fn raw_get_table(&mut self, table: Table, top: c_int) -> Option<Table> {
+        (self.raw_get(table) == Kind::Table).then_some(Table(top))
+    }
+
     /// Stack: key value ->
     pub fn raw_set(&mut self, table: Table) {
         api!(self, lua_rawset, table.0);
@@ -278,6 +279,11 @@ impl Stack {
     }
 
     /// Stack: unchanged
+    pub fn has_metatable(&mut self, table: Table) -> bool {
+        self.push_metatable(table).map(|_| self.pop(1)).is_some()
+    }
+
+    /// Stack: unchanged
     pub fn set_metatable(&mut self, table: Table, metatable: Table) {
         self.push_value(metatable);
         api!(self, lua_setmetatable, table.0);
@@ -310,6 +316,24 @@ impl Stack {
             api!(self, lua_callk, arguments, results, context, Some(resume));
         }
         rest(self)
+    }
+
+    /// Whether Lua code called in place of this function could yield. Stack: unchanged
+    pub fn may_yield(&mut self) -> bool {
+        #[cfg(api51)]
+        return false;
+        #[cfg(feature = "lua52")]
+        return (api!(self, lua_pushthread) == 0, self.pop(1)).0;
+        #[cfg(not(any(api51, feature = "lua52")))]
+        return api!(self, lua_isyieldable) != 0;
+    }
+
+    /// Compares two values, honouring `__eq`. Stack: unchanged
+    pub fn equal(&mut self, first: c_int, second: c_int) -> bool {
+        #[cfg(api51)]
+        return api!(self, lua_equal, first, second) != 0;
+        #[cfg(not(api51))]
+        return api!(self, lua_compare, first, second, ffi::LUA_OPEQ) != 0;
     }
 
     /// Raises the joined `parts` as a string.

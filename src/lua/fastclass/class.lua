@@ -1,13 +1,15 @@
--- The class shell: `Class` and each class's `__call`. Mods reach into the upvalues `__index` and
--- `__newindex` of the first and `props` of the second, so both stay Lua functions with those names.
+-- The class shell. Mods reach into the upvalues `__index` and `__newindex` of `Class`, so it is a Lua
+-- function with those names.
 local allocators = require("fastclass.engine.allocators")
 local engine = require("fastclass.engine")
-local shapes = require("fastclass.shapes")
+local new_call = require("fastclass.call")
 
-local next, rawequal, rawget, setmetatable, type = next, rawequal, rawget, setmetatable, type
+local rawequal, rawget, setmetatable, type = rawequal, rawget, setmetatable, type
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.is_a, engine.copy
-local first_allocate, allocate_generally = engine.allocate, allocators.general
-local FIRST_SAMPLE, learn = shapes.FIRST_SAMPLE, shapes.learn
+
+-- On 5.1 this is not the global `next`. One that can be dumped comes from a `pairs` of the program's.
+local raw_iterator = pairs({})
+raw_iterator = not pcall(string.dump, raw_iterator) and raw_iterator
 
 local shell = {}
 
@@ -31,48 +33,6 @@ local function is_class(value)
   return rawget(value, "is_instance") ~= nil
 end
 
----@param class table
----@param props? table
----@return function
-local function new_call(class, props)
-  ---@type fastclass.Shape
-  local shape = { class, false, FIRST_SAMPLE, false }
-  local allocate = first_allocate
-  -- `_ctor` is called from here, and not as a tail call: constructors count the frames above them.
-  return function(_, ...)
-    local object = allocate(props, shape)
-    if object then
-      if class._ctor then
-        class._ctor(object, ...)
-      end
-      return object
-    end
-
-    object = allocate_generally(props, shape)
-    if class._ctor then
-      class._ctor(object, ...)
-    end
-    if shape[3] <= 0 then
-      allocate = learn(shape, object, props)
-    end
-    return object
-  end
-end
-
----@param base table
----@return table
-local function members_of(base)
-  local iterate, state, first, closing = pairs(base)
-  if iterate == next and first == nil and rawequal(state, base) then
-    return copy(base)
-  end
-  local members = {}
-  for key, value in iterate, state, first, closing do
-    members[key] = value
-  end
-  return members
-end
-
 ---@param base any a class to inherit from, or the constructor if there is no base
 ---@param constructor? function
 ---@param props? table
@@ -80,8 +40,16 @@ end
 function shell.Class(base, constructor, props)
   local class, inherited
   if type(base) == "table" then
-    inherited = members_of(base)
-    class = copy(inherited)
+    local iterate, state, first, closing = pairs(base)
+    if copy and iterate == raw_iterator and first == nil and rawequal(state, base) then
+      class, inherited = copy(base), copy(base)
+    else
+      class, inherited =
+        { __index = false, _base = false, is_a = false, is_class = false, is_instance = false }, {}
+      for key, member in iterate, state, first, closing do
+        class[key], inherited[key] = member, member
+      end
+    end
     class._base = base
     class.is_a, class.is_class = is_a, is_class
   else
@@ -102,7 +70,8 @@ function shell.Class(base, constructor, props)
     return type(value) == "table" and is_a(value, class)
   end
 
-  registry()[setmetatable(class, { __call = new_call(class, props) })] = inherited
+  local classes = rawget(registry_home, "ClassRegistry") or own_registry
+  classes[setmetatable(class, { __call = new_call(class, props) })] = inherited
   return class
 end
 
@@ -129,6 +98,6 @@ function shell.use_global_registry()
   own_registry = registry()
 end
 
-shell.registry, shell.is_class, shell.new_call = registry, is_class, new_call
+shell.registry, shell.is_class = registry, is_class
 
 return shell

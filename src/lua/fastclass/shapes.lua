@@ -7,6 +7,8 @@ local engine = require("fastclass.engine")
 
 local getmetatable, next, rawget, type = getmetatable, next, rawget, type
 
+-- Classes with fewer instances than this never pay for learning.
+local FIRST_SAMPLE = 8
 local MAX_FIELDS = 128
 -- A generated allocator has two locals for each prop, and Lua allows 200.
 local MAX_PROPS = 64
@@ -105,8 +107,11 @@ local function learn(shape, object, props)
   return shape.allocate
 end
 
-return {
-  -- Classes with fewer instances than this never pay for learning.
-  FIRST_SAMPLE = 8,
-  learn = cold(learn, fields_among, has_all, names_of, same_names),
-}
+---@param class table
+---@return fastclass.Allocate
+---@return fastclass.Shape
+local function start(class)
+  return engine.allocate, { class, false, FIRST_SAMPLE, false }
+end
+
+return { start = start, learn = cold(learn, fields_among, has_all, names_of, same_names) }

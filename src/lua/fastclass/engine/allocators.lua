@@ -6,6 +6,7 @@ local cold = require("fastclass.cold")
 
 local getmetatable, next, setmetatable, type = getmetatable, next, setmetatable, type
 local compile = rawget(_G, "loadstring") or rawget(_G, "load")
+local on_luajit = rawget(_G, "jit") ~= nil
 
 ---Counts the shape down and makes an instance. It declines, with nil, when a sample is due and
 ---whenever it cannot do the job.
@@ -33,6 +34,14 @@ local function track(shape, object)
   record[1][object] = record[2]
 end
 
+local slots_outside_traces = cold(function(props)
+  local slots = {}
+  for key, setter in next, props do
+    slots[key] = { nil, setter }
+  end
+  return slots
+end)
+
 ---Never declines.
 ---@param props any
 ---@param shape fastclass.Shape
@@ -41,6 +50,14 @@ local function general(props, shape)
   local object
   if props == nil then
     object = setmetatable({}, shape[1])
+  elseif
+    on_luajit
+    and shape.prop_names ~= false
+    and type(props) == "table"
+    and getmetatable(props) == nil
+  then
+    -- Such props get a specialized allocator, so this is rare.
+    object = setmetatable({ _ = slots_outside_traces(props) }, shape[1])
   else
     local slots = {}
     for key, setter in pairs(props) do
@@ -64,11 +81,10 @@ local function unspecialized(props, shape)
   return (general(props, shape))
 end
 
--- The fields are set to `none`, since older LuaJITs drop the keys of a literal nil.
 local SPECIALIZED = [[
 local getmetatable, next, setmetatable, tracker, track, type = ...
 return function(props, shape)
-  local remaining, none = shape[3], nil
+  local remaining, first = shape[3], %q
   if remaining <= 0 then return nil end
   shape[3] = remaining - 1
   %s
@@ -77,14 +93,15 @@ return function(props, shape)
   return object
 end]]
 
----Mods edit props at any time, so the code checks at each call that they are still the same.
+---Mods edit props at any time, so the code checks at each call that they are still the same. A
+---change brings the next sample nearer, but not so near that compiling could dominate.
 ---@param fields table<string, true>
 ---@param prop_names string[]?
 ---@return string
 local function source_for(fields, prop_names)
   local lines, entries = {}, {}
   local function decline_if(condition)
-    lines[#lines + 1] = ("if %s then return nil end"):format(condition)
+    lines[#lines + 1] = ("if %s then shape[3] = remaining - 64 return nil end"):format(condition)
   end
 
   if prop_names then
@@ -104,18 +121,34 @@ local function source_for(fields, prop_names)
 
   for name in next, fields do
     if not (prop_names and name == "_") then
-      entries[#entries + 1] = ("[%q] = none"):format(name)
+      entries[#entries + 1] = ("[%q] = nil"):format(name)
     end
   end
-  return SPECIALIZED:format(table.concat(lines, "\n"), table.concat(entries, ","))
+  -- LuaJIT sizes a constructor's template by the entries before its first constant key. One that
+  -- has to grow instead moves `_` about, which multiplies traces, and older versions drop its nils.
+  local padding = on_luajit and #entries > 0 and ("[first] = nil,"):rep(#entries) or ""
+  local first = prop_names and "_" or next(fields) or ""
+  return SPECIALIZED:format(first, table.concat(lines, "\n"), padding .. table.concat(entries, ","))
 end
+
+---Classes of one shape share a function, and so its traces.
+---@type table<string, fastclass.Allocate>
+local by_source = setmetatable({}, { __mode = "v" })
 
 ---@type fastclass.Specialize
 local function specialize(fields, prop_names)
-  local chunk = compile
-    and prop_names ~= false
-    and compile(source_for(fields, prop_names), "=fastclass.allocate")
-  return chunk and chunk(getmetatable, next, setmetatable, tracker, track, type) or unspecialized, false
+  if not compile or prop_names == false then
+    return unspecialized, false
+  end
+  local source = source_for(fields, prop_names)
+  local allocate = by_source[source]
+  if not allocate then
+    local chunk = compile(source, "=fastclass.allocate")
+    -- Compiling fails only when memory or the C stack runs out.
+    allocate = chunk and chunk(getmetatable, next, setmetatable, tracker, track, type)
+    by_source[source] = allocate
+  end
+  return allocate or unspecialized, false
 end
 
 cold(specialize, source_for)

@@ -8,6 +8,7 @@ local getmetatable, next, rawget, rawset = getmetatable, next, rawget, rawset
 local MAX_BASES = 1000000
 
 ---@class fastclass.Engine
+---@field copy? fun(source: table): table raw and shallow; only native engines have it
 local engine = {
   name = "lua",
   tracker = allocators.tracker,
@@ -62,16 +63,6 @@ function engine.is_a(value, class)
     if not ancestor then return false elseif ancestor == class then return true end
   end
   error("is_a: the chain of _base is a cycle", 0)
-end
-
----@param source table
----@return table copy raw and shallow
-function engine.copy(source)
-  local copy = {}
-  for key, value in next, source do
-    copy[key] = value
-  end
-  return copy
 end
 
 return engine

@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Measures SUITES on LUAS, then rewrites their tables in docs/performance.md, and its chart.
+source scripts/common.sh
+export LUA_PATH='./?.lua;;'
+
+interpreters=$(scripts/interpreters.sh)
+for suite in ${SUITES:-$(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+  while IFS=$'\t' read -r name program feature engines; do
+    # Only the table of Class has the engines that are not the default.
+    [[ $suite == class && $name == 5.[14] ]] || engines=${engines%% *}
+    for engine in $engines; do
+      echo "$suite on $name, $engine engine" >&2
+      LUA_CPATH="./build/$feature/?.so;;" FASTCLASS_ENGINE=$engine "$program" benches/ratios.lua "$suite" |
+        sed "s/^/$name $engine /"
+    done
+  done <<<"$interpreters" >"build/$suite.figures"
+  lua5.1 benches/publish.lua "$suite" "build/$suite.figures"
+done

@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Plays the game with class.lua and with each of SETUPS, checks that they agree, and prints figures.
+# COUNT=1 counts instructions with callgrind, which takes some minutes for each. LUA is the interpreter.
+source scripts/common.sh
+: "${DST_SCRIPTS:?name the folder with the scripts of the game: make game DST_SCRIPTS=...}"
+LUA=${LUA:-lua5.1}
+out=build/game
+mkdir -p $out
+build_library lua51
+export LUA_PATH='./?.lua' LUA_CPATH='./build/lua51/?.so'
+
+for setup in class ${SETUPS:-fastclass}; do
+  counter=()
+  if [ -n "${COUNT:-}" ]; then
+    counter=(valgrind --quiet --tool=callgrind --dump-before='*difftime*' --callgrind-out-file="$out/$setup.count")
+  fi
+  if ! "${counter[@]}" "$LUA" benches/game/run.lua "$DST_SCRIPTS" "$setup" >"$out/$setup.txt" 2>"$out/$setup.log"; then
+    cat "$out/$setup.log" >&2
+    exit 1
+  fi
+  echo "== $setup: $(tail -n 2 "$out/$setup.txt" | xargs)"
+  cat "$out/$setup.log"
+  if [ -n "${COUNT:-}" ]; then
+    echo "instructions to spawn $(sed -n 's/^totals: //p' "$out/$setup.count.2"), to tick $(sed -n 's/^totals: //p' "$out/$setup.count.4")"
+  fi
+  diff "$out/class.txt" "$out/$setup.txt"
+done
+echo "The results are the same."

@@ -1,0 +1,48 @@
+-- Boots Don't Starve Together's scripts on a stub engine, and plays a world.
+--
+--   lua5.1 benches/game/run.lua SCRIPTS_FOLDER SETUP
+--
+-- SETUP is one of those in setups.lua. Standard output is the same for all of them, and figures go
+-- to standard error. Environment: ENTS (2000), TICKS (100), VERBOSE, and STABLE for LuaJIT.
+local checksum = require("benches.game.checksum")
+local engine = require("benches.game.engine")
+local ordering = require("benches.game.ordering")
+local setups = require("benches.game.setups")
+local world = require("benches.game.world")
+
+local scripts = assert(arg[1], "name the folder with the game's scripts")
+local setup = assert(setups[arg[2]], "name a setup from setups.lua")
+
+local function measure(phase, work, count)
+  collectgarbage()
+  local kilobytes = collectgarbage("count")
+  -- Nothing else calls difftime, so callgrind can cut its counts here.
+  os.difftime(0, 0)
+  local started = os.clock()
+  work(count)
+  local seconds = os.clock() - started
+  os.difftime(0, 0)
+  collectgarbage()
+  io.stderr:write(("%s %.3f s %.0f KB\n"):format(phase, seconds, collectgarbage("count") - kilobytes))
+end
+
+ordering.install(os.getenv("STABLE"))
+engine.install(scripts, setup.mods_folder)
+setup.before_boot()
+_G.kleiloadlua("scripts/main.lua")()
+ordering.rank_tasks()
+world.create()
+world.load_content(scripts)
+
+local classes = 0
+for _ in pairs(_G.ClassRegistry) do
+  classes = classes + 1
+end
+io.write("classes ", classes, "\n")
+
+measure("spawn", world.populate, tonumber(os.getenv("ENTS")) or 2000)
+measure("tick", world.play, tonumber(os.getenv("TICKS")) or 100)
+io.write(checksum(), "\n")
+if setup.after_play then
+  setup.after_play()
+end

@@ -1,0 +1,74 @@
+-- Writes measured ratios into docs/performance.md, between <!-- NAME --> and <!-- end -->.
+--
+--   lua benches/publish.lua SUITE FIGURES     FIGURES has "LUA ENGINE WORKLOAD CONTENDER RATIO" lines
+local chart = require("benches.chart")
+local read = require("lua_tests.support.originals").read
+
+local PAGE, CHART = "docs/performance.md", "docs/performance.svg"
+local suite = arg[1]
+
+local function write(path, text)
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(text))
+  assert(file:close())
+end
+
+local function new_grid()
+  return { rows = {}, columns = {}, cells = {} }
+end
+
+local function put(grid, row, column, figure)
+  for labels, label in pairs({ [grid.rows] = row, [grid.columns] = column }) do
+    if not labels[label] then
+      labels[label], labels[#labels + 1] = true, label
+    end
+  end
+  grid.cells[row] = grid.cells[row] or {}
+  grid.cells[row][column] = figure
+end
+
+local function markdown(grid)
+  local lines =
+    { "| | " .. table.concat(grid.columns, " | ") .. " |", "|---" .. ("|--:"):rep(#grid.columns) .. "|" }
+  for _, row in ipairs(grid.rows) do
+    local cells = {}
+    for position, column in ipairs(grid.columns) do
+      local figure = grid.cells[row][column]
+      cells[position] = figure and ("%.2f"):format(figure) or "–"
+    end
+    lines[#lines + 1] = ("| %s | %s |"):format(row, table.concat(cells, " | "))
+  end
+  return table.concat(lines, "\n")
+end
+
+local grids, default_engine = {}, {}
+for line in io.lines(arg[2]) do
+  local lua, engine, workload, contender, ratio = line:match("(%S+) (%S+) (%S+) (%S+) (%S+)")
+  default_engine[lua] = default_engine[lua] or engine
+  local name, row, column, figure = suite, workload, lua, tonumber(ratio)
+  if engine ~= default_engine[lua] then
+    name, column = contender == "fastclass" and "engines", lua .. " " .. engine
+  elseif contender == "floor" then
+    name = "floor"
+  elseif contender ~= "fastclass" then
+    -- Here fastclass is the baseline, and every table says how many times faster fastclass is.
+    row, figure = workload .. ", " .. contender, 1 / figure
+  end
+  if name then
+    grids[name] = grids[name] or new_grid()
+    put(grids[name], row, column, figure)
+  end
+end
+
+local page = read(PAGE)
+for name, grid in pairs(grids) do
+  local replaced
+  page, replaced = page:gsub("(<!%-%- " .. name .. " %-%->\n).-(<!%-%- end %-%->)", function(opening, closing)
+    return opening .. markdown(grid) .. "\n" .. closing
+  end)
+  assert(replaced == 1, PAGE .. " has no place for the table " .. name)
+end
+write(PAGE, page)
+if suite == "class" then
+  write(CHART, chart(grids.class))
+end

@@ -1,0 +1,56 @@
+local h = require("lua_tests.support.helpers")
+local lua = require("lua_tests.support.process").lua
+
+-- Prints each trace that is aborted inside fastclass, from the events that jit.v reports.
+local WATCH = [[
+  local funcinfo, reasons = require("jit.util").funcinfo, require("jit.vmdef").traceerr
+  local Class, compiled = require("fastclass").Class, 0
+  local function watch()
+    jit.attach(function(event, _, func, pc, reason)
+      if event == "stop" then compiled = compiled + 1 end
+      local place = event == "abort" and funcinfo(func, pc).loc or ""
+      -- A full code area is the VM's limit, which any program with so many hot functions meets.
+      if place:find("fastclass") and not reasons[reason]:find("mcode") then print(place, reasons[reason]) end
+    end, "trace")
+  end
+  local function nothing() end
+  local function define(count)
+    local classes, root = {}, Class(nothing)
+    function root:Method() return self.id end
+    for position = 1, count do
+      local source = "return function(self, id) self.id, self.f%d, self.unset = id, id, nil self.prop = id end"
+      local props = position % 2 == 0 and { prop = nothing, other = nothing } or nil
+      classes[position] = Class(Class(root), loadstring(source:format(position))(), props)
+    end
+    return classes, root
+  end
+  local function play(classes, root, steps)
+    local kept, sum = {}, 0
+    for step = 1, steps do
+      local object = classes[step % #classes + 1](1)
+      object.prop, kept[step % 64 + 1] = object.prop + 1, object
+      if object:is_a(root) and not object:is_a(classes) and not object.absent then
+        sum = sum + object:Method() + object.prop
+      end
+    end
+    print(sum == steps * 3, compiled > 0)
+  end
+]]
+
+describe("on LuaJIT", function()
+  local it_on_luajit = h.it_if(h.is_luajit, "this is PUC Lua", it, pending)
+
+  for _, classes in ipairs({ 2, 16, 1400 }) do
+    it_on_luajit(("no trace is aborted in fastclass, with %d classes"):format(classes), function()
+      local program = ("local classes, root = define(%d) watch() play(classes, root, 300000)"):format(classes)
+      assert.equal("true\ttrue\n", lua(WATCH .. program))
+    end)
+  end
+
+  it_on_luajit("everything works with the compiler off", function()
+    assert.equal(
+      "true\tfalse\n",
+      lua(WATCH .. "jit.off() local classes, root = define(16) watch() play(classes, root, 9000)")
+    )
+  end)
+end)

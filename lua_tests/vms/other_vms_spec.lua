@@ -1,0 +1,57 @@
+-- Builds that meet a VM they were not made for. scripts/odd_hosts.sh makes the odd ones.
+local lua = require("lua_tests.support.process").lua
+
+local LOAD = [[
+  local loaded, fastclass = pcall(require, "fastclass")
+  if not loaded then return print(fastclass) end
+  local class = fastclass(function(self, x) self.x = x end, nil, { x = function() end })
+  for round = 1, 100 do assert(class(round).x == round) end
+  print(fastclass.engine)
+]]
+
+local function load_in(interpreter, version, engine)
+  local library = ("build/lua%s/?.so"):format((version:gsub("%.", "")))
+  return lua(LOAD, { LUA = interpreter, LUA_CPATH = library, FASTCLASS_ENGINE = engine or "" })
+end
+
+local VERSIONS = { "5.1", "5.2", "5.3", "5.4", "5.5" }
+
+describe("on a Lua with another layout, fastclass", function()
+  local hosts = { "5.1-header-field", "5.1-state-field", "5.3-string-field", "5.4-call-field", "5.4-colours" }
+  for _, version in ipairs(VERSIONS) do
+    hosts[#hosts + 1] = version .. "-table-field"
+  end
+  for _, host in ipairs(hosts) do
+    it("falls back on the api engine: " .. host, function()
+      assert.equal("api\n", load_in(".tools/odd/" .. host, host:sub(1, 3)))
+      assert.matches(
+        "cannot run here; the choices are: api, lua\n$",
+        load_in(".tools/odd/" .. host, host:sub(1, 3), "direct")
+      )
+    end)
+  end
+
+  for _, version in ipairs({ "5.1", "5.4" }) do
+    it("refuses 32-bit numbers: " .. version, function()
+      assert.matches("incompatible numeric types\n$", load_in(".tools/odd/" .. version .. "-32bits", version))
+    end)
+  end
+end)
+
+describe("a build", function()
+  for _, built in ipairs(VERSIONS) do
+    it("for " .. built .. " names the feature that another Lua needs", function()
+      for _, host in ipairs({ "5.1", "5.2", "5.3", "5.4", "5.5", "jit" }) do
+        local version = host == "jit" and "5.1" or host
+        local expected = ("^fastclass was built for Lua %s.* the cargo feature lua%s\n$"):format(
+          built,
+          (version:gsub("%.", ""))
+        )
+        if version == built then
+          expected = host == "jit" and "^lua\n$" or "^direct\n$"
+        end
+        assert.matches(expected, load_in("lua" .. host, built))
+      end
+    end)
+  end
+end)

@@ -1,0 +1,77 @@
+-- Makes the `__call` of a class.
+--
+-- Mods reach into its upvalue `props`, so it is a Lua function with that name. It calls `_ctor`
+-- itself, and not as a tail call, because constructors count the frames above them.
+local allocators = require("fastclass.engine.allocators")
+local shapes = require("fastclass.shapes")
+
+local select = select
+local allocate_generally, learn, start = allocators.general, shapes.learn, shapes.start
+
+---The allocator until the first instance: a class that has none costs no shape.
+local function decline() end
+
+---As few instructions as can be, on the usual path.
+---@param class table
+---@param props? table
+---@return function
+local function for_interpreters(class, props)
+  ---@type fastclass.Allocate, fastclass.Shape
+  local allocate, shape = decline, nil
+  return function(_, ...)
+    local object = allocate(props, shape)
+    if object then
+      if class._ctor then
+        class._ctor(object, ...)
+      end
+      return object
+    end
+
+    if not shape then
+      allocate, shape = start(class)
+    end
+    object = allocate_generally(props, shape)
+    if class._ctor then
+      class._ctor(object, ...)
+    end
+    if shape[3] <= 0 then
+      allocate = learn(shape, object, props)
+    end
+    return object
+  end
+end
+
+---LuaJIT cannot compile passing on `...` in a trace that starts below this frame, as those of cold
+---classes do. So the usual numbers of arguments are written out.
+---@param class table
+---@param props? table
+---@return function
+local function for_luajit(class, props)
+  ---@type fastclass.Allocate, fastclass.Shape
+  local allocate, shape = decline, nil
+  return function(_, ...)
+    if not shape then
+      allocate, shape = start(class)
+    end
+    local prepared = allocate(props, shape)
+    local object = prepared or allocate_generally(props, shape)
+    if class._ctor then
+      local count, a, b, c, d, e, f = select("#", ...), ...
+      -- stylua: ignore
+      if count == 1 then class._ctor(object, a)
+      elseif count == 0 then class._ctor(object)
+      elseif count == 2 then class._ctor(object, a, b)
+      elseif count == 3 then class._ctor(object, a, b, c)
+      elseif count == 4 then class._ctor(object, a, b, c, d)
+      elseif count == 5 then class._ctor(object, a, b, c, d, e)
+      elseif count == 6 then class._ctor(object, a, b, c, d, e, f)
+      else class._ctor(object, ...) end
+    end
+    if not prepared and shape[3] <= 0 then
+      allocate = learn(shape, object, props)
+    end
+    return object
+  end
+end
+
+return rawget(_G, "jit") and for_luajit or for_interpreters
