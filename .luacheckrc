@@ -6,5 +6,8 @@ include_files = { "**/*.lua", "rockspec/*.rockspec" }
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
 -- Models define the globals that their originals do.
 files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }
+-- The game runs these two in environments of its own.
+files["**/modinfo.lua"] = { allow_defined_top = true, ignore = { "131" } }
+files["**/modmain.lua"] = { read_globals = { "Class", "GLOBAL", "MODROOT" }, ignore = { "122" } }
 -- The harness stands in for the game's executable, which makes globals.
 files["benches/game"] = { globals = { "_G" } }

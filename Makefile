@@ -1,4 +1,4 @@
-.PHONY: demo test lint game figures
+.PHONY: demo test lint game figures mod
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
@@ -24,3 +24,9 @@ game:
 
 figures:
 	benches/figures.sh
+
+mod:
+	@scripts/setup.sh demo
+	mkdir -p build/mods/fastclass
+	lua5.1 scripts/bundle.lua >build/fastclass.lua
+	cp build/fastclass.lua src/mod/*.lua LICENSE build/mods/fastclass/

@@ -14,6 +14,7 @@ run_specs() {
   esac
 }
 
+make --silent mod
 for lua in $LUAS; do
   export LUA=$(interpreter_of "$lua")
   if [ "$lua" = openresty ] && ! command -v "$LUA" >/dev/null; then
@@ -28,4 +29,6 @@ for lua in $LUAS; do
   for engine in $(engines_of "$lua"); do
     FASTCLASS_ENGINE=$engine run_specs "$engine engine" lua_tests/{contract,library,process}
   done
+  SUBJECT=file EXPECTED_ENGINE=lua LUA_PATH="./build/?.lua;$LUA_PATH" LUA_CPATH=';;' \
+    run_specs "single file" lua_tests/{contract,library,process}
 done

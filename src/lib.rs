@@ -1,7 +1,9 @@
 //! The library's entry points. `docs/architecture.md` is the map.
 
 mod engine;
+mod holders;
 mod modules;
+mod origin;
 #[allow(unsafe_code)]
 mod vm;
 
@@ -21,4 +23,5 @@ macro_rules! entry_points {
 
 entry_points! {
     luaopen_fastclass => "fastclass",
+    luaopen_fastclass_tracking => "fastclass.tracking",
 }

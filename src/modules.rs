@@ -3,8 +3,8 @@
 //! Each part is loaded once for each Lua state and kept in its registry, so parts stay out of
 //! `package.loaded`, and clearing that table cannot split the state in two.
 
-use crate::engine;
 use crate::vm::{Kind, Native, Results, Stack, host};
+use crate::{engine, holders};
 
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
 
@@ -16,6 +16,7 @@ macro_rules! embed {
 
 const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass" => "init.lua",
+    "fastclass.adopt" => "adopt.lua",
     "fastclass.call" => "call.lua",
     "fastclass.class" => "class.lua",
     "fastclass.cold" => "cold.lua",
@@ -25,11 +26,19 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.engine.templates" => "engine/templates.lua",
     "fastclass.globals" => "globals.lua",
     "fastclass.install" => "install.lua",
+    "fastclass.origin" => "origin.lua",
+    "fastclass.probe" => "probe.lua",
     "fastclass.setters" => "setters.lua",
     "fastclass.shapes" => "shapes.lua",
+    "fastclass.tracking" => "tracking/init.lua",
+    "fastclass.tracking.names" => "tracking/names.lua",
+    "fastclass.tracking.references" => "tracking/references.lua",
+    "fastclass.tracking.search" => "tracking/search.lua",
+    "fastclass.tracking.why" => "tracking/why.lua",
 };
 
-const NATIVE_PARTS: &[(&str, Native)] = &[("fastclass.native", engine::open)];
+const NATIVE_PARTS: &[(&str, Native)] =
+    &[("fastclass.native", engine::open), ("fastclass.native.holders", holders::open)];
 
 /// Stack: anything -> the part called `name`
 pub fn open(mut lua: Stack, name: &str) -> Results {

@@ -5,11 +5,13 @@ source scripts/common.sh
 : "${DST_SCRIPTS:?name the folder with the scripts of the game: make game DST_SCRIPTS=...}"
 LUA=${LUA:-lua5.1}
 out=build/game
-mkdir -p $out
+make --silent mod
+mkdir -p $out/mods
+cp -r build/mods/fastclass benches/game/witness $out/mods/
 build_library lua51
 export LUA_PATH='./?.lua' LUA_CPATH='./build/lua51/?.so'
 
-for setup in class ${SETUPS:-fastclass}; do
+for setup in class ${SETUPS:-fastclass late mod native_mod}; do
   counter=()
   if [ -n "${COUNT:-}" ]; then
     counter=(valgrind --quiet --tool=callgrind --dump-before='*difftime*' --callgrind-out-file="$out/$setup.count")

@@ -1,7 +1,13 @@
 -- The ways in which the game can get its Class.
+local stubs = require("benches.game.stubs")
+
 local setups = {}
 
-setups.class = { before_boot = function() end }
+local function report(format, ...)
+  io.stderr:write(format:format(...), "\n")
+end
+
+setups.class = { before_boot = stubs.nothing }
 
 -- In place of class.lua from the start.
 setups.fastclass = {
@@ -9,5 +15,53 @@ setups.fastclass = {
     require("fastclass").install()
   end,
 }
+
+-- Over class.lua, just before mods load. It also times the longest search that `why` can make.
+setups.late = {
+  before_boot = function()
+    local fastclass = require("fastclass")
+    function _G.TheSim.ClearFileSystemAliases()
+      report("adopted %d classes", fastclass.install())
+    end
+  end,
+  after_play = function()
+    local why, started = require("fastclass.tracking").why, os.clock()
+    assert(why({}) == nil)
+    report("why searched %.0f MB in %.2f s", collectgarbage("count") / 1024, os.clock() - started)
+  end,
+}
+
+-- Through the game's own mod loader, from the folder that compare.sh fills.
+local function as_mod(library_path, engine)
+  return {
+    mods_folder = "build/game/mods",
+    before_boot = function()
+      package.cpath = library_path
+      _G.MODS_ENABLED, _G.DIST_PLATFORM = true, "Steam"
+      _G.TheSim.GetModDirectoryNames = stubs.const({ "witness", "fastclass" })
+      function _G.TheSim.GetPersistentString(_, name, callback)
+        local is_overrides = name:find("modoverrides") ~= nil
+        callback(
+          is_overrides,
+          is_overrides and "return { fastclass = { enabled = true }, witness = { enabled = true } }" or ""
+        )
+      end
+    end,
+    after_play = function()
+      local fastclass = assert(package.loaded.fastclass, "the mod did not load")
+      assert(fastclass.engine == engine, "the mod runs the wrong engine")
+      assert(
+        _G.Class == fastclass.Class and _G.WitnessedClass == fastclass.Class,
+        "the old Class is still in use"
+      )
+      assert(_G.EntityScript.is_a == fastclass.Class().is_a, "EntityScript was not adopted")
+      assert(require("fastclass.tracking").why(_G.TheWorld) == "TheWorld")
+      report("the mod ran the %s engine", engine)
+    end,
+  }
+end
+
+setups.mod = as_mod("", "lua")
+setups.native_mod = as_mod(package.cpath, rawget(_G, "jit") and "lua" or "direct")
 
 return setups

@@ -47,6 +47,12 @@ describe("on LuaJIT", function()
     end)
   end
 
+  it_on_luajit("recording instances stays compiled", function()
+    local program =
+      'require("fastclass.tracking").start() local classes, root = define(16) watch() play(classes, root, 300000)'
+    assert.equal("true\ttrue\n", lua(WATCH .. program))
+  end)
+
   it_on_luajit("everything works with the compiler off", function()
     assert.equal(
       "true\tfalse\n",

@@ -147,10 +147,13 @@ pub extern "C-unwind" fn is_a(mut lua: Stack) -> Results {
     lua.raise(&["is_a: the chain of _base is a cycle"])
 }
 
-/// Stack: table -> a shallow copy
+/// Stack: table -> a shallow copy, or nothing if it has `__pairs`
 #[inline(never)]
 pub extern "C-unwind" fn copy(mut lua: Stack) -> Results {
     let source = lua.table_argument(1);
+    if Name::Pairs.is_metafield(&mut lua, source) {
+        return 0;
+    }
     push_copy(&mut lua, source);
     1
 }

@@ -183,11 +183,11 @@ fn descends<const THOROUGH: bool>(frame: Frame) -> Option<bool> {
     None
 }
 
-/// Stack: table -> a shallow copy
+/// Stack: table -> a shallow copy, or nothing if it has `__pairs`
 pub extern "C-unwind" fn copy(mut lua: Stack) -> Results {
     lua.set_top(1);
-    match lua.push_twin(1, Contents::Everything) {
-        Some(()) => 1,
-        None => api::copy(lua),
+    if !Name::Pairs.is_metafield(&mut lua, 1) && lua.push_twin(1, Contents::Everything).is_some() {
+        return 1;
     }
+    api::copy(lua)
 }

@@ -30,7 +30,9 @@ const FUNCTIONS: [(&str, Native, Native); 5] = [
 
 /// Stack: anything -> `fastclass.Native`
 pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
-    let native = lua.push_table(0, 3);
+    let native = lua.push_table(0, 4);
+    lua.push_closure(crate::origin::caller, 0);
+    lua.set_field(native, "caller");
     push_requested_engine(&mut lua);
     lua.set_field(native, "requested");
     // On LuaJIT a C metamethod stops compilation, and a setter could not yield across it.

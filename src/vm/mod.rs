@@ -16,6 +16,7 @@
 //! 6. No pointer into the VM outlives a call that can allocate. Views borrow the [`Stack`], and
 //!    such calls need it mutably, so the compiler checks this one.
 
+mod debug;
 pub mod host;
 mod layout;
 mod scratch;

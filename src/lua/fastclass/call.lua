@@ -14,10 +14,11 @@ local function decline() end
 ---As few instructions as can be, on the usual path.
 ---@param class table
 ---@param props? table
+---@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
 ---@return function
-local function for_interpreters(class, props)
-  ---@type fastclass.Allocate, fastclass.Shape
-  local allocate, shape = decline, nil
+local function for_interpreters(class, props, shape)
+  ---@type fastclass.Allocate
+  local allocate = decline
   return function(_, ...)
     local object = allocate(props, shape)
     if object then
@@ -27,8 +28,8 @@ local function for_interpreters(class, props)
       return object
     end
 
-    if not shape then
-      allocate, shape = start(class)
+    if allocate == decline then
+      allocate, shape = start(class, shape)
     end
     object = allocate_generally(props, shape)
     if class._ctor then
@@ -45,13 +46,14 @@ end
 ---classes do. So the usual numbers of arguments are written out.
 ---@param class table
 ---@param props? table
+---@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
 ---@return function
-local function for_luajit(class, props)
-  ---@type fastclass.Allocate, fastclass.Shape
-  local allocate, shape = decline, nil
+local function for_luajit(class, props, shape)
+  ---@type fastclass.Allocate
+  local allocate = decline
   return function(_, ...)
-    if not shape then
-      allocate, shape = start(class)
+    if allocate == decline then
+      allocate, shape = start(class, shape)
     end
     local prepared = allocate(props, shape)
     local object = prepared or allocate_generally(props, shape)

@@ -3,13 +3,13 @@
 local allocators = require("fastclass.engine.allocators")
 local engine = require("fastclass.engine")
 local new_call = require("fastclass.call")
+local origin_of = require("fastclass.origin")
 
-local rawequal, rawget, setmetatable, type = rawequal, rawget, setmetatable, type
+local rawget, setmetatable, type = rawget, setmetatable, type
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.is_a, engine.copy
 
--- On 5.1 this is not the global `next`. One that can be dumped comes from a `pairs` of the program's.
-local raw_iterator = pairs({})
-raw_iterator = not pcall(string.dump, raw_iterator) and raw_iterator
+-- One that can be dumped is not Lua's own, but the program's.
+local raw_pairs = not pcall(string.dump, pairs) and pairs
 
 local shell = {}
 
@@ -24,7 +24,7 @@ local on_frame
 
 ---@return table<table, table>
 local function registry()
-  return rawget(registry_home, "ClassRegistry") or own_registry
+  return registry_home.ClassRegistry or own_registry
 end
 
 ---@param value table
@@ -39,45 +39,49 @@ end
 ---@return table
 function shell.Class(base, constructor, props)
   local class, inherited
-  if type(base) == "table" then
-    local iterate, state, first, closing = pairs(base)
-    if copy and iterate == raw_iterator and first == nil and rawequal(state, base) then
-      class, inherited = copy(base), copy(base)
+  local function is_instance(value)
+    return type(value) == "table" and is_a(value, class)
+  end
+
+  local base_type = type(base)
+  if base_type == "table" then
+    class = copy and pairs == raw_pairs and copy(base)
+    if class then
+      inherited = copy(base)
     else
-      class, inherited =
-        { __index = false, _base = false, is_a = false, is_class = false, is_instance = false }, {}
-      for key, member in iterate, state, first, closing do
-        class[key], inherited[key] = member, member
+      class, inherited = { __index = false, _base = false, _ctor = false, is_a = false, is_class = false }, {}
+      for key, member in pairs(base) do
+        class[key] = member
+        inherited[key] = member
       end
     end
-    class._base = base
-    class.is_a, class.is_class = is_a, is_class
+    class._base, class._ctor = base, constructor
+    class.is_a, class.is_class, class.is_instance = is_a, is_class, is_instance
   else
-    if not constructor and type(base) == "function" then
+    if not constructor and base_type == "function" then
       constructor = base
     end
     inherited = {}
-    class = { __index = false, _ctor = false, is_a = is_a, is_class = is_class, is_instance = false }
+    class =
+      { __index = __index, _ctor = constructor, is_a = is_a, is_class = is_class, is_instance = is_instance }
   end
 
-  class._ctor = constructor
   if props == nil then
     class.__index = class
   else
     class.__index, class.__newindex = __index, __newindex
   end
-  class.is_instance = function(value)
-    return type(value) == "table" and is_a(value, class)
-  end
 
-  local classes = rawget(registry_home, "ClassRegistry") or own_registry
-  classes[setmetatable(class, { __call = new_call(class, props) })] = inherited
+  local classes = registry_home.ClassRegistry or own_registry
+  classes[setmetatable(class, { __call = new_call(class, props, origin_of(constructor) or constructor) })] =
+    inherited
   return class
 end
 
 ---@param class table
 function shell.ReloadedClass(class)
-  registry()[class] = nil
+  local classes = registry_home.ClassRegistry or own_registry
+  classes[class] = nil
 end
 
 function shell.HandleClassInstanceTracking()
@@ -87,7 +91,7 @@ function shell.HandleClassInstanceTracking()
 end
 
 ---Has every construction recorded and every frame reported, or neither.
----@param record_for? fun(class: table): fastclass.Record
+---@param record_for? fun(shape: fastclass.Shape): fastclass.Record
 ---@param new_on_frame? fun()
 function shell.observe(record_for, new_on_frame)
   allocators.tracker[1], on_frame = record_for, new_on_frame

@@ -5,17 +5,39 @@ local shell = require("fastclass.class")
 local FUNCTIONS =
   { "Class", "ReloadedClass", "HandleClassInstanceTracking", "makereadonly", "addsetter", "removesetter" }
 
+---The registry at the last install. While it is the global one, no class.lua has run since.
+---@type table?
+local installed_registry
+
 ---@param fastclass table
 ---@return integer adopted
 return function(fastclass)
-  for _, name in ipairs(FUNCTIONS) do
-    set_global(name, fastclass[name])
+  local present, registry = rawget(_G, "Class"), rawget(_G, "ClassRegistry")
+  if present == fastclass.Class and registry or present and registry and registry == installed_registry then
+    return 0
   end
-  set_global("ClassRegistry", shell.registry())
+
+  local adopt = present ~= nil and present ~= fastclass.Class and require("fastclass.adopt")
+  local predecessor, adopted = adopt and adopt.inspect(fastclass), 0
+  installed_registry = shell.registry()
+  if adopt then
+    adopted = adopt.upgrade(predecessor)
+    for class, inherited in next, installed_registry do
+      predecessor.registry[class] = inherited
+    end
+    installed_registry = predecessor.registry
+  end
+
+  for _, name in ipairs(FUNCTIONS) do
+    if not adopt or adopt.may_replace(predecessor, name) then
+      set_global(name, fastclass[name])
+    end
+  end
+  set_global("ClassRegistry", installed_registry)
   shell.use_global_registry()
   local package = rawget(_G, "package")
   if package then
     package.loaded.class = true
   end
-  return 0
+  return adopted
 end

@@ -21,6 +21,7 @@ local FIRST_GAP, MAX_GAP = 16, 2048
 ---@field [2] table|false for native engines, a table with the keys that instances start with
 ---@field [3] integer constructions left until the next sample
 ---@field [4] fastclass.Record|false where instances are recorded while tracking is on
+---@field origin fastclass.Origin
 ---@field fields? table<string, true> what every sample had; replaced, never changed
 ---@field gap? integer constructions between samples
 ---@field allocate? fastclass.Allocate
@@ -108,10 +109,11 @@ local function learn(shape, object, props)
 end
 
 ---@param class table
+---@param origin fastclass.Origin
 ---@return fastclass.Allocate
 ---@return fastclass.Shape
-local function start(class)
-  return engine.allocate, { class, false, FIRST_SAMPLE, false }
+local function start(class, origin)
+  return engine.allocate, { class, false, FIRST_SAMPLE, false, origin = origin }
 end
 
 return { start = start, learn = cold(learn, fields_among, has_all, names_of, same_names) }

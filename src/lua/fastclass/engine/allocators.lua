@@ -20,7 +20,7 @@ local on_luajit = rawget(_G, "jit") ~= nil
 ---@field [2] string the value that each is given
 
 ---While tracking is on, its one item is the function that gives a class's record.
----@type { [1]: (fun(class: table): fastclass.Record)? }
+---@type { [1]: (fun(shape: fastclass.Shape): fastclass.Record)? }
 local tracker = { nil }
 
 ---@param shape fastclass.Shape
@@ -28,7 +28,7 @@ local tracker = { nil }
 local function track(shape, object)
   local record = shape[4]
   if not record then
-    record = tracker[1](shape[1])
+    record = tracker[1](shape)
     shape[4] = record
   end
   record[1][object] = record[2]
@@ -119,6 +119,7 @@ local function source_for(fields, prop_names)
     decline_if("props ~= nil")
   end
 
+  local first = prop_names and "_" or next(fields) or ""
   for name in next, fields do
     if not (prop_names and name == "_") then
       entries[#entries + 1] = ("[%q] = nil"):format(name)
@@ -126,8 +127,16 @@ local function source_for(fields, prop_names)
   end
   -- LuaJIT sizes a constructor's template by the entries before its first constant key. One that
   -- has to grow instead moves `_` about, which multiplies traces, and older versions drop its nils.
-  local padding = on_luajit and #entries > 0 and ("[first] = nil,"):rep(#entries) or ""
-  local first = prop_names and "_" or next(fields) or ""
+  local padding = ("[first] = nil,"):rep(#entries)
+  if not on_luajit then
+    -- Here each entry costs a store, so there are just enough to round up to the right size.
+    local size = 1
+    while size * 2 < #entries do
+      size = size * 2
+    end
+    padding = ("[first] = nil,"):rep(math.min(#entries, size + 1) - (prop_names and 1 or 0))
+    entries = { prop_names and entries[1] }
+  end
   return SPECIALIZED:format(first, table.concat(lines, "\n"), padding .. table.concat(entries, ","))
 end
 

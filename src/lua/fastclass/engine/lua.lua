@@ -2,13 +2,13 @@
 -- native engines fall back on.
 local allocators = require("fastclass.engine.allocators")
 
-local getmetatable, next, rawget, rawset = getmetatable, next, rawget, rawset
+local getmetatable, rawget, rawset = getmetatable, rawget, rawset
 
 ---A chain of `_base` this long is taken for a cycle.
 local MAX_BASES = 1000000
 
 ---@class fastclass.Engine
----@field copy? fun(source: table): table raw and shallow; only native engines have it
+---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
 local engine = {
   name = "lua",
   tracker = allocators.tracker,

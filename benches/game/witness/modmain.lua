@@ -1,0 +1,1 @@
+GLOBAL.rawset(GLOBAL, "WitnessedClass", Class)
