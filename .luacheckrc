@@ -9,5 +9,8 @@ files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }
 -- The game runs these two in environments of its own.
 files["**/modinfo.lua"] = { allow_defined_top = true, ignore = { "131" } }
 files["**/modmain.lua"] = { read_globals = { "Class", "GLOBAL", "MODROOT" }, ignore = { "122" } }
+files["examples/hosts/love"] = { globals = { "love" } }
+files["examples/hosts/neovim.lua"] = { read_globals = { "vim" } }
+files["types"] = { unused_args = false, self = false }
 -- The harness stands in for the game's executable, which makes globals.
 files["benches/game"] = { globals = { "_G" } }

@@ -19,5 +19,7 @@ build = {
   build_command = '"$(LUA)" scripts/rock_build.lua',
   install = { lib = { fastclass = "build/rock/fastclass.so" } },
   platforms = { windows = { install = { lib = { fastclass = "build/rock/fastclass.dll" } } } },
-  copy_directories = { "docs", "examples" },
+  copy_directories = { "docs", "examples", "types" },
 }
+
+test = { type = "command", script = "scripts/rock_test.lua" }

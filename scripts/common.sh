@@ -3,6 +3,7 @@ set -euo pipefail
 
 TOOLS=$PWD/.tools
 export PATH=$TOOLS/bin:$PATH
+SANITIZED=(-O1 -g -fsanitize=address -DLUA_USE_APICHECK)
 LUAS=${LUAS:-5.1 5.2 5.3 5.4 5.5 luajit openresty}
 
 # The interpreter, the cargo feature and the engines of one of LUAS.
@@ -19,6 +20,42 @@ build_library() {
   install -m 755 "$built" "build/$1/fastclass.so"
 }
 
+# Builds the library for each of LUAS that is installed, and prints those.
+prepare_luas() {
+  local lua
+  for lua in $LUAS; do
+    if [ "$lua" = openresty ] && ! command -v luajit-openresty >/dev/null; then
+      echo "skipped: luajit-openresty is not installed" >&2
+    else
+      build_library "$(feature_of "$lua")" || return
+      echo "$lua"
+    fi
+  done
+}
+
+# in_parallel FUNCTION ARGUMENT...: a call for each argument, two at a time, each printed whole.
+in_parallel() {
+  local work=$1 lane argument lanes=() status=0
+  shift
+  for lane in 0 1; do
+    (
+      position=0
+      for argument in "$@"; do
+        ((position++ % 2 == lane)) || continue
+        log=$(mktemp)
+        ("$work" "$argument") >"$log" 2>&1 &
+        wait $! || status=1
+        cat "$log"
+        rm "$log"
+      done
+      exit $status
+    ) &
+    lanes+=($!)
+  done
+  for lane in "${lanes[@]}"; do wait "$lane" || status=1; done
+  return $status
+}
+
 # source_of VERSION: the folder with that Lua's source, from the lua-src crates. 5.4.0 is the first
 # release of its series, and the others are the latest.
 source_of() {
@@ -33,8 +70,8 @@ source_of() {
 build_host() {
   local output=$1 source=$2
   shift 2
-  [ "$output" -nt lua_tests/hosts/host.c ] && return
+  [ "$output" -nt lua_tests/hosts/host.c ] && [ "$output" -nt lua_tests/hosts/states.h ] && return
   mkdir -p "$(dirname "$output")"
-  cc "$@" -DLUA_USE_POSIX -DLUA_USE_DLOPEN -I"$source" "$source"/*.c lua_tests/hosts/host.c \
-    -o "$output" -Wl,-E -lm -ldl
+  ${CC:-cc} "$@" -DLUA_USE_POSIX -DLUA_USE_DLOPEN -I"$source" "$source"/*.c lua_tests/hosts/host.c \
+    -o "$output" -Wl,-E -lm -ldl -pthread
 }

@@ -4,9 +4,9 @@
 source scripts/common.sh
 
 scripts/setup.sh bench >&2
-for lua in $LUAS; do
-  program=$(command -v "$(interpreter_of "$lua")") || continue
-  build_library "$(feature_of "$lua")"
+luas=$(prepare_luas)
+for lua in $luas; do
+  program=$(command -v "$(interpreter_of "$lua")")
   printf '%s\t%s\t%s\t%s\n' "$lua" "$program" "$(feature_of "$lua")" "$(engines_of "$lua")"
 done
 cc -O2 -shared -fPIC benches/floor.c -o build/floor.so

@@ -9,3 +9,4 @@ done
 stylua --check .
 luacheck --quiet --no-color .
 lua-language-server --check=src --configpath="$PWD/.luarc.json" --checklevel=Warning --logpath=build/luals
+scripts/check_types.sh

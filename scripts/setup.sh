@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what a task needs and this machine lacks: setup.sh demo|test|bench|lint
+# Installs what a task needs and this machine lacks: setup.sh TASK
 source scripts/common.sh
 
 # debian PACKAGE:PROOF...: PROOF is a command, or a file if it starts with a slash.
@@ -45,6 +45,25 @@ case $1 in
       lua-penlight:/usr/share/lua/5.1/pl
     build_host "$TOOLS/bin/lua5.5" "$(source_of 5.5)" -O2
     conda_forge luajit-openresty luajit luajit-openresty || echo "Its tests will be skipped." >&2
+    ;;
+  rock)
+    debian luarocks:luarocks zip:zip
+    ;;
+  check-rocks)
+    "$0" test
+    debian luarocks:luarocks zip:zip liblua5.1-0-dev:/usr/include/lua5.1/lua.h liblua5.2-dev:/usr/include/lua5.2/lua.h \
+      liblua5.3-dev:/usr/include/lua5.3/lua.h liblua5.4-dev:/usr/include/lua5.4/lua.h
+    conda_forge luarocks=3.13 luarocks luarocks-3.13
+    ;;
+  hosts)
+    debian love:love neovim:nvim pkg-config:pkg-config liblua5.4-dev:/usr/include/lua5.4
+    ;;
+  cross)
+    debian qemu-user:qemu-i386 wine:wine wine64:/usr/lib/wine/wine64 gcc-mingw-w64-x86-64:x86_64-w64-mingw32-gcc \
+      gcc-i686-linux-gnu:i686-linux-gnu-gcc libc6-dev-i386-cross:/usr/i686-linux-gnu/include/stdio.h \
+      gcc-aarch64-linux-gnu:aarch64-linux-gnu-gcc libc6-dev-arm64-cross:/usr/aarch64-linux-gnu/include/stdio.h
+    [ -d "$TOOLS/rust-src" ] || micromamba create --quiet --yes --prefix "$TOOLS/rust-src" --no-deps \
+      --override-channels --channel conda-forge "rust-src=$(rustc --version | cut -d' ' -f2)"
     ;;
   lint)
     debian lua-check:luacheck

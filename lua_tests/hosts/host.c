@@ -12,6 +12,10 @@
 #include "lua.h"
 #include "lualib.h"
 
+#ifndef _WIN32
+#include "states.h"
+#endif
+
 static long allocations_left = -1;
 static int refused;
 
@@ -43,6 +47,10 @@ static int open_host(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, fail_after);
   lua_setfield(L, -2, "fail_after");
+#ifndef _WIN32
+  lua_pushcfunction(L, run_states);
+  lua_setfield(L, -2, "run_states");
+#endif
   return 1;
 }
 

@@ -17,13 +17,20 @@ describe("the module", function()
     }, h.sorted_keys(fastclass))
   end)
 
-  it("has the version of the crate", function()
-    local manifest = require("lua_tests.support.originals").read("Cargo.toml")
-    assert.equal(manifest:match('\nversion = "(.-)"'), fastclass._VERSION)
+  it("has the version of the crate, the mod and a rockspec", function()
+    local read = require("lua_tests.support.originals").read
+    for _, path in ipairs({
+      "Cargo.toml",
+      "src/mod/modinfo.lua",
+      "rockspec/fastclass-" .. fastclass._VERSION .. "-1.rockspec",
+    }) do
+      assert.equal(fastclass._VERSION, read(path):match('\nversion = "([%d.]+)'))
+    end
   end)
 
   it("runs the engine that was asked for", function()
-    assert.equal(os.getenv("EXPECTED_ENGINE") or os.getenv("FASTCLASS_ENGINE"), fastclass.engine)
+    local default = h.is_luajit and "lua" or "direct"
+    assert.equal(os.getenv("EXPECTED_ENGINE") or os.getenv("FASTCLASS_ENGINE") or default, fastclass.engine)
   end)
 
   it("is Class when called", function()

@@ -112,12 +112,12 @@ function adopt.inspect(fastclass)
   return { registry = registry, chunk = chunk, sample = sample }
 end
 
----Whether the global `name` is missing, or is still the predecessor's own function.
 ---@param predecessor fastclass.Predecessor
----@param name string
----@return boolean
-function adopt.may_replace(predecessor, name)
-  return rawget(_G, name) == nil or code_of(rawget(_G, name)) == predecessor.chunk
+---@return fun(name: string): boolean whether a global is missing, or is still the predecessor's own
+function adopt.replaceable_globals(predecessor)
+  return function(name)
+    return rawget(_G, name) == nil or code_of(rawget(_G, name)) == predecessor.chunk
+  end
 end
 
 ---@param members any

@@ -45,10 +45,10 @@ function shell.Class(base, constructor, props)
 
   local base_type = type(base)
   if base_type == "table" then
-    class = copy and pairs == raw_pairs and copy(base)
-    if class then
-      inherited = copy(base)
-    else
+    if copy and pairs == raw_pairs then
+      class, inherited = copy(base), copy(base)
+    end
+    if not class then
       class, inherited = { __index = false, _base = false, _ctor = false, is_a = false, is_class = false }, {}
       for key, member in pairs(base) do
         class[key] = member

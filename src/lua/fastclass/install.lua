@@ -17,19 +17,21 @@ return function(fastclass)
     return 0
   end
 
-  local adopt = present ~= nil and present ~= fastclass.Class and require("fastclass.adopt")
-  local predecessor, adopted = adopt and adopt.inspect(fastclass), 0
-  installed_registry = shell.registry()
-  if adopt then
-    adopted = adopt.upgrade(predecessor)
-    for class, inherited in next, installed_registry do
+  local adopted, replaceable = 0, nil
+  if present == nil or present == fastclass.Class then
+    installed_registry = shell.registry()
+  else
+    local adopt = require("fastclass.adopt")
+    local predecessor = adopt.inspect(fastclass)
+    adopted, replaceable = adopt.upgrade(predecessor), adopt.replaceable_globals(predecessor)
+    for class, inherited in next, shell.registry() do
       predecessor.registry[class] = inherited
     end
     installed_registry = predecessor.registry
   end
 
   for _, name in ipairs(FUNCTIONS) do
-    if not adopt or adopt.may_replace(predecessor, name) then
+    if not replaceable or replaceable(name) then
       set_global(name, fastclass[name])
     end
   end

@@ -150,6 +150,7 @@ local function specialize(fields, prop_names)
     return unspecialized, false
   end
   local source = source_for(fields, prop_names)
+  ---@type fastclass.Allocate?
   local allocate = by_source[source]
   if not allocate then
     local chunk = compile(source, "=fastclass.allocate")

@@ -24,7 +24,7 @@ function names.place_of(origin)
   if not line or line < 1 then
     return { source = "unknown" }
   end
-  local file = chunk:match("^[@=](.*)") or '[string "' .. chunk:match("^%s*([^\r\n]*)"):sub(1, 40) .. '"]'
+  local file = chunk:match("^[@=](.*)") or ('[string "%.40s"]'):format(chunk:match("^%s*([^\r\n]*)"))
   return { source = ("%s:%d"):format(file, line), chunk = chunk, line = line }
 end
 

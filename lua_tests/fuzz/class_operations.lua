@@ -1,0 +1,184 @@
+-- What a random program does with Class, as a list of { weight, operation }. An operation takes the
+-- machine, and what it returns goes into the trace.
+local operations = {}
+
+local function operation(weight, action)
+  operations[#operations + 1] = { weight, action }
+end
+
+local function random_props(m)
+  local props = {}
+  for _ = 2, m:random(6) do
+    props[m:key()] = m:callback()
+  end
+  return props
+end
+
+local function random_constructor(m)
+  local keys = {}
+  for position = 1, m:random(8) - 1 do
+    keys[position] = m:key()
+  end
+  return m:label(function(self, ...)
+    m:note(m:label(self), ...)
+    for _, key in ipairs(keys) do
+      self[key] = m:one_in(4) and m:value() or not m:one_in(16) or nil
+    end
+    m:misbehave(true)
+  end)
+end
+
+local function props_upvalue(class)
+  local call = getmetatable(class).__call
+  for position = 1, 255 do
+    local name, props = debug.getupvalue(call, position)
+    if name == "props" then
+      return call, position, props
+    end
+  end
+end
+
+local function slots_of(m)
+  return rawget(m:pick(m.objects), "_")
+end
+
+local function random_slot(m)
+  local kind = m:random(8)
+  if kind == 1 then
+    return setmetatable({}, { __index = m:callback(), __newindex = m:callback() })
+  elseif kind == 2 then
+    return { [2] = m:callback(), [1] = m:value() }
+  elseif kind == 3 then
+    return m:pick({ false, 5, "text", {}, { 1 } })
+  end
+  return kind <= 6 and { m:value(), m:callback() } or nil
+end
+
+-- Sorted, since the order of pairs may differ.
+local function contents(m, source)
+  local entries = {}
+  for key, value in next, source do
+    entries[#entries + 1] = m:show(key) .. "=" .. m:show(value)
+  end
+  table.sort(entries)
+  return table.concat(entries, ",")
+end
+
+operation(3, function(m)
+  local base = m:one_in(2) and m:pick(m.classes) or nil
+  local class = m.api.Class(
+    base,
+    not m:one_in(8) and random_constructor(m) or nil,
+    not m:one_in(4) and random_props(m) or nil
+  )
+  m.api.ReloadedClass(m:keep(m.classes, class) or {})
+  return contents(m, m.api.ClassRegistry[class])
+end)
+
+operation(30, function(m)
+  local class = m:pick(m.classes)
+  -- Engines specialize a class only after some instances.
+  for _ = 1, m:one_in(8) and 12 or 1 do
+    m:keep(m.objects, m:one_in(2) and class() or class(m:value(), nil))
+  end
+end)
+
+operation(130, function(m)
+  return m:pick(m.objects)[m:key()]
+end)
+
+operation(130, function(m)
+  m:pick(m.objects)[m:key()] = m:value()
+end)
+
+operation(20, function(m)
+  local class, value = m:pick(m.classes), m:one_in(4) and m:value() or m:pick(m.objects)
+  return class.is_instance(value),
+    class.is_a(value, m:one_in(8) and m:value() or m:pick(m.classes)),
+    class:is_class()
+end)
+
+operation(8, function(m)
+  m.api[m:pick({ "addsetter", "removesetter", "makereadonly" })](m:pick(m.objects), m:key(), m:callback())
+end)
+
+operation(12, function(m)
+  local class, count = m:pick(m.classes), m:random(5) - 1
+  local arguments =
+    { m:one_in(8) and m:value() or m:pick(m.objects), m:one_in(8) and m:value() or m:key(), m:value(), 4 }
+  return class[m:pick({ "__index", "__newindex" })]((rawget(table, "unpack") or unpack)(arguments, 1, count))
+end)
+
+operation(8, function(m)
+  slots_of(m)[m:key()] = random_slot(m)
+end)
+
+operation(4, function(m)
+  local position = m:random(2)
+  slots_of(m)[m:key()][position] = position == 1 and m:value() or m:callback()
+end)
+
+operation(2, function(m)
+  setmetatable(slots_of(m), m:pick({ { __index = m:callback() }, { __index = { a = random_slot(m) } }, {} }))
+end)
+
+operation(1, function(m)
+  rawset(m:pick(m.objects), "_", m:one_in(2) and slots_of(m) or m:pick({ {}, "text", 5, false }) or nil)
+end)
+
+operation(4, function(m)
+  local call, position, props = props_upvalue(m:pick(m.classes))
+  if m:one_in(4) then
+    debug.setupvalue(call, position, not m:one_in(4) and random_props(m) or nil)
+  else
+    props[m:key()] = m:one_in(2) and m:callback() or nil
+  end
+end)
+
+operation(8, function(m)
+  local key = m:key()
+  m:pick(m.classes)[key == "__index" and "_ctor" or key] = key == "__index" and random_constructor(m)
+    or m:value()
+end)
+
+operation(2, function(m)
+  local class, other = m:pick(m.classes), m:pick(m.classes)
+  -- Only an older class may become a base, since class.lua hangs on a cycle.
+  class._base = m.labels[other] < m.labels[class] and other or nil
+end)
+
+operation(2, function(m)
+  m:pick(m.classes).__metatable = m:one_in(3) and m:pick({ m:pick(m.classes), "text", false }) or nil
+end)
+
+operation(3, function(m)
+  m.equal = m.equal or m:callback()
+  local event = m:pick({ "__index", "__eq" })
+  local handler = event == "__eq" and m.equal or m:pick({ m:callback(), { a = m:value() } })
+  getmetatable(m:pick(m.classes))[event] = m:one_in(2) and handler or nil
+end)
+
+operation(1, function(m)
+  debug.setmetatable(assert(m:pick(m.objects)), not m:one_in(4) and m:pick(m.classes) or nil)
+end)
+
+-- An instance as a metatable: the VM remembers which metamethods it lacks.
+operation(20, function(m)
+  local object = m:pick(m.objects)
+  local user = setmetatable({}, object)
+  m:note(user.stamp)
+  object.__index = m:one_in(2) and m:value() or nil
+  return user.stamp
+end)
+
+operation(4, function(m)
+  local object = m:pick(m.objects)
+  local slots = rawget(object, "_")
+  return contents(m, object), type(slots) == "table" and contents(m, slots)
+end)
+
+operation(25, function()
+  collectgarbage("step", 0)
+end)
+
+return operations

@@ -1,0 +1,62 @@
+-- Runs each scenario with memory running out at its Nth allocation, for each N. That must be a Lua
+-- error, after which the scenario still works. It needs an interpreter built from hosts/host.c.
+local fail_after = require("host").fail_after
+local library = package.cpath:match("[^;]*"):gsub("%?", "fastclass")
+
+local function nothing() end
+
+local fastclass, tracking = require("fastclass"), require("fastclass.tracking")
+local scenarios = {}
+
+function scenarios.loading()
+  debug.getregistry()["fastclass " .. fastclass._VERSION] = nil
+  assert(assert(package.loadlib(library, "luaopen_fastclass"))().engine == fastclass.engine)
+end
+
+local Survivor = fastclass(nothing, nil, { prop = nothing })
+local survivor = Survivor()
+
+function scenarios.classes()
+  local Child = fastclass(Survivor, function(self, value)
+    self.a, self.b, self.unset, self.prop = value, value, nil, { value }
+  end, { prop = nothing, other = nothing })
+  fastclass.ReloadedClass(Child)
+  for round = 1, 14 do
+    local object = Child(round)
+    survivor.prop, survivor[round] = object, {}
+    fastclass.addsetter(object, "a", nothing)
+    assert(object.a == round and object:is_a(Survivor) and survivor.prop.prop[1] == round)
+    survivor[round] = nil
+  end
+end
+
+function scenarios.tracking()
+  tracking.start()
+  scenarios.classes()
+  tracking.stop()
+  assert(tracking.report(tracking.census()):find("^count") and tracking.why(package) == "package")
+end
+
+for _, name in ipairs({ "classes", "tracking", "loading" }) do
+  local allowed, ran_out = 0, true
+  while ran_out do
+    collectgarbage()
+    local succeeded, problem = pcall(function()
+      fail_after(allowed)
+      scenarios[name]()
+    end)
+    ran_out = fail_after()
+    assert(succeeded or tostring(problem):find("not enough memory"), problem)
+    scenarios[name]()
+    allowed = allowed + 1
+  end
+  assert(allowed > 1, "the scenario never ran out of memory")
+  print(
+    ("%s, %s engine: %s survives running out of memory at each of %d allocations"):format(
+      _VERSION,
+      fastclass.engine,
+      name,
+      allowed - 1
+    )
+  )
+end

@@ -1,0 +1,25 @@
+rockspec_format = "3.0"
+package = "fastclass"
+version = "0.1.0-1"
+
+-- The project has no public address yet. `luarocks make` does not use this one, and `make rock`
+-- replaces it with that of the clone.
+source = { url = "git+https://example.invalid/fastclass.git" }
+
+description = {
+  summary = "A fast drop-in replacement for Don't Starve Together's Class",
+  detailed = "Native props, is_a, construction and instance tracking. Building it needs Rust's cargo.",
+  license = "MIT",
+}
+
+dependencies = { "lua >= 5.1, < 5.6" }
+
+build = {
+  type = "command",
+  build_command = '"$(LUA)" scripts/rock_build.lua',
+  install = { lib = { fastclass = "build/rock/fastclass.so" } },
+  platforms = { windows = { install = { lib = { fastclass = "build/rock/fastclass.dll" } } } },
+  copy_directories = { "docs", "examples", "types" },
+}
+
+test = { type = "command", script = "scripts/rock_test.lua" }

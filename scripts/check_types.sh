@@ -1,0 +1,14 @@
+#!/usr/bin/env bash
+# Checks types/ as a user's editor would see it: the examples are clean, and each line of
+# lua_tests/types/mistakes.lua that says "wrong" gets a warning.
+source scripts/common.sh
+
+project=$PWD/build/types
+rm -rf "$project"
+mkdir -p "$project"
+cp examples/*.lua lua_tests/types/*.lua "$project"
+printf '{ "workspace.library": ["%s"] }\n' "$PWD/types" >"$project/.luarc.json"
+lua-language-server --check="$project" --checklevel=Warning --logpath=build/luals >"$project/log" || true
+
+diff <(grep -n -- '-- wrong$' lua_tests/types/mistakes.lua | sed 's/:.*//; s/^/mistakes.lua:/') \
+  <(grep -aoE '[a-z_]+\.lua:[0-9]+' "$project/log" | sort -uV) || { cat "$project/log" && exit 1; }

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Random programs on each of LUAS and its engines: fuzz.sh OPERATIONS [FIRST_SEED]
+source scripts/common.sh
+arguments=("$@")
+
+fuzz() {
+  local engine
+  for engine in ${ENGINES:-$(engines_of "$1")}; do
+    LUA_PATH='./?.lua' LUA_CPATH="build/$(feature_of "$1")/?.so" FASTCLASS_ENGINE=$engine \
+      "$(interpreter_of "$1")" lua_tests/fuzz/run.lua "${arguments[@]}"
+  done
+}
+
+luas=$(prepare_luas)
+in_parallel fuzz $luas

@@ -1,0 +1,12 @@
+#!/usr/bin/env bash
+# Runs each of examples/hosts in its real host.
+source scripts/common.sh
+scripts/setup.sh hosts
+build_library luajit
+build_library lua54
+
+export LUA_CPATH='build/luajit/?.so'
+timeout 60 love examples/hosts/love | grep 'has landed'
+timeout 60 nvim --headless --clean -c 'luafile examples/hosts/neovim.lua' -c 'qa!' | grep 'follows the prop'
+cc examples/hosts/embed.c $(pkg-config --cflags --libs lua5.4) -o build/embed
+LUA_CPATH='build/lua54/?.so' build/embed | grep 'volume is now 11'
