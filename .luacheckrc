@@ -11,6 +11,6 @@ files["**/modinfo.lua"] = { allow_defined_top = true, ignore = { "131" } }
 files["**/modmain.lua"] = { read_globals = { "Class", "GLOBAL", "MODROOT" }, ignore = { "122" } }
 files["examples/hosts/love"] = { globals = { "love" } }
 files["examples/hosts/neovim.lua"] = { read_globals = { "vim" } }
-files["types"] = { unused_args = false, self = false }
+files["types"] = { unused_args = false, self = false, ignore = { "241" } }
 -- The harness stands in for the game's executable, which makes globals.
 files["benches/game"] = { globals = { "_G" } }
