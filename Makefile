@@ -13,6 +13,7 @@ test:
 	scripts/odd_hosts.sh
 	LUAS='$(or $(LUAS),5.1 5.2 5.3 5.4.0 5.4 5.4.9 5.5 luajit openresty)' scripts/specs.sh
 	scripts/other_vms.sh
+	scripts/tolua.sh
 	scripts/fuzz.sh 60000
 
 lint:

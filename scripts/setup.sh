@@ -43,6 +43,7 @@ case $1 in
   test | bench)
     debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted \
       lua-penlight:/usr/share/lua/5.1/pl
+    [ "$1" = bench ] || debian g++:c++ libtolua++5.1-dev:tolua++5.1 liblua5.1-0-dev:/usr/include/lua5.1/lua.h
     build_host "$TOOLS/bin/lua5.5" "$(source_of 5.5)" -O2
     conda_forge luajit-openresty luajit luajit-openresty || echo "Its tests will be skipped." >&2
     ;;

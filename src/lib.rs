@@ -1,5 +1,7 @@
 //! The library's entry points. `docs/architecture.md` is the map.
 
+mod cocos;
+mod deep_copy;
 mod engine;
 mod holders;
 mod modules;
@@ -23,5 +25,7 @@ macro_rules! entry_points {
 
 entry_points! {
     luaopen_fastclass => "fastclass",
+    luaopen_fastclass_cocos => "fastclass.cocos",
+    luaopen_fastclass_cocos_legacy => "fastclass.cocos.legacy",
     luaopen_fastclass_tracking => "fastclass.tracking",
 }

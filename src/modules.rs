@@ -4,7 +4,7 @@
 //! `package.loaded`, and clearing that table cannot split the state in two.
 
 use crate::vm::{Kind, Native, Results, Stack, host};
-use crate::{engine, holders};
+use crate::{cocos, deep_copy, engine, holders};
 
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
 
@@ -19,7 +19,12 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.adopt" => "adopt.lua",
     "fastclass.call" => "call.lua",
     "fastclass.class" => "class.lua",
+    "fastclass.cocos" => "cocos/init.lua",
+    "fastclass.cocos.ancestry" => "cocos/ancestry.lua",
+    "fastclass.cocos.legacy" => "cocos/legacy.lua",
+    "fastclass.cocos.peers" => "cocos/peers.lua",
     "fastclass.cold" => "cold.lua",
+    "fastclass.deep_copy" => "deep_copy.lua",
     "fastclass.engine" => "engine/init.lua",
     "fastclass.engine.allocators" => "engine/allocators.lua",
     "fastclass.engine.lua" => "engine/lua.lua",
@@ -28,6 +33,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.install" => "install.lua",
     "fastclass.origin" => "origin.lua",
     "fastclass.probe" => "probe.lua",
+    "fastclass.raw_pairs" => "raw_pairs.lua",
     "fastclass.setters" => "setters.lua",
     "fastclass.shapes" => "shapes.lua",
     "fastclass.tracking" => "tracking/init.lua",
@@ -38,7 +44,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
 };
 
 const NATIVE_PARTS: &[(&str, Native)] =
-    &[("fastclass.native", engine::open), ("fastclass.native.holders", holders::open)];
+    &[("fastclass.native", engine::open), ("fastclass.native.cocos", cocos::open), ("fastclass.native.deep_copy", deep_copy::open), ("fastclass.native.holders", holders::open)];
 
 /// Stack: anything -> the part called `name`
 pub fn open(mut lua: Stack, name: &str) -> Results {

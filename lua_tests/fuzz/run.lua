@@ -1,31 +1,34 @@
--- Compares fastclass with class.lua (or its model) on random programs.
+-- Compares fastclass with the originals (or their models) on random programs: OPERATIONS on Class,
+-- and a quarter as many on each other part.
 --
 --   lua lua_tests/fuzz/run.lua OPERATIONS [FIRST_SEED]
 local compare = require("lua_tests.fuzz.compare")
-local operations = require("lua_tests.fuzz.class_operations")
-local original, fastclass = require("lua_tests.support.originals").class(), require("fastclass")
+local originals = require("lua_tests.support.originals")
+local fastclass = require("fastclass")
 local tracking = require("fastclass.tracking")
 
 local LENGTH = 2000
-local wanted, seed = assert(tonumber(arg[1]), "how many operations?"), tonumber(arg[2]) or 1
+local count, first_seed = assert(tonumber(arg[1]), "how many operations?"), tonumber(arg[2]) or 1
 
-local done, successes = 0, 0
-while done < wanted do
-  if _VERSION >= "Lua 5.4" then
-    collectgarbage(seed % 2 == 0 and "generational" or "incremental")
+local function run(title, wanted, operations_name, original, subject)
+  local operations = require("lua_tests.fuzz." .. operations_name)
+  local seed, done, successes = first_seed, 0, 0
+  while done < wanted do
+    if _VERSION >= "Lua 5.4" then
+      collectgarbage(seed % 2 == 0 and "generational" or "incremental")
+    end
+    tracking[seed % 3 == 0 and "start" or "stop"]()
+    local length = math.min(LENGTH, wanted - done)
+    successes = successes + compare(operations, original, subject, seed, length)
+    done, seed = done + length, seed + 1
   end
-  tracking[seed % 3 == 0 and "start" or "stop"]()
-  local length = math.min(LENGTH, wanted - done)
-  successes = successes + compare(operations, original, fastclass, seed, length)
-  done, seed = done + length, seed + 1
+  -- Programs that mostly fail would compare little.
+  assert(successes > done / 2, "too few operations succeeded")
+  local summary = "%s, %s engine, %s: %d random operations agree (%d raised errors)"
+  print(summary:format(_VERSION, fastclass.engine, title, done, done - successes))
 end
--- Programs that mostly fail would compare little.
-assert(successes > done / 2, "too few operations succeeded")
-print(
-  ("%s, %s engine: %d random operations agree (%d raised errors)"):format(
-    _VERSION,
-    fastclass.engine,
-    done,
-    done - successes
-  )
-)
+
+local quarter = math.ceil(count / 4)
+run("Class", count, "class_operations", originals.class(), fastclass)
+run("cocos", quarter, "cocos_operations", originals.cocos("functions.lua"), require("fastclass.cocos"))
+run("legacy", quarter, "cocos_operations", originals.cocos("extern.lua"), require("fastclass.cocos.legacy"))

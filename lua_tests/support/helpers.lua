@@ -12,6 +12,21 @@ function helpers.subject()
   return os.getenv("SUBJECT") == "model" and originals.class() or require("fastclass")
 end
 
+-- Likewise for each generation of cocos2d-x's class().
+function helpers.cocos()
+  return os.getenv("SUBJECT") == "model" and originals.cocos("functions.lua") or helpers.part("cocos")
+end
+
+function helpers.legacy_cocos()
+  return os.getenv("SUBJECT") == "model" and originals.cocos("extern.lua") or helpers.part("cocos.legacy")
+end
+
+-- A submodule. The single file offers them once it is loaded.
+function helpers.part(name)
+  require("fastclass")
+  return (require("fastclass." .. name))
+end
+
 function helpers.nothing() end
 
 -- Gives busted's `it` if the condition holds, else a stand-in that skips and says why.

@@ -47,6 +47,19 @@ function originals.tracking_class()
   return originals.run(source, "@" .. path, { CWD = ".", global = function() end })
 end
 
+-- `file` is "functions.lua" (3.17) or "extern.lua" (3.3). COCOS_SCRIPTS is a folder with the real ones.
+function originals.cocos(file)
+  local path = (setting("COCOS_SCRIPTS") or "lua_tests/model") .. "/" .. file
+  -- The real functions.lua adds to these libraries, so it gets copies.
+  local libraries = {}
+  for _, name in ipairs({ "io", "math", "string", "table" }) do
+    libraries[name] = setmetatable({}, { __index = _G[name] })
+  end
+  local globals = originals.run(read("lua_tests/model/clone.lua"), "@lua_tests/model/clone.lua")
+  libraries.clone = globals.clone
+  return originals.run(read(path), "@" .. path, libraries)
+end
+
 originals.read = read
 
 return originals

@@ -8,6 +8,8 @@ use crate::vm::{Kind, Results, Stack, Table, upvalue};
 
 const PROPS: i32 = 1;
 const SHAPE: i32 = 2;
+/// Optional. It defaults to the shape's class.
+const METATABLE: i32 = 3;
 
 /// The items of a shape.
 const CLASS: i32 = 1;
@@ -25,14 +27,14 @@ const fn index_of(item: i32) -> usize {
     item as usize - 1
 }
 
-/// Stack: props shape -> object, or nothing
+/// Stack: props shape [metatable] -> object, or nothing
 #[inline(never)]
 pub extern "C-unwind" fn api(mut lua: Stack) -> Results {
-    lua.set_top(SHAPE);
+    lua.set_top(METATABLE);
     allocate(&mut lua).is_some().into()
 }
 
-/// Stack: props shape -> anything, then the object if it succeeds
+/// Stack: props shape [metatable] -> anything, then the object if it succeeds
 fn allocate(lua: &mut Stack) -> Option<()> {
     let shape = lua.table_at(SHAPE)?;
     lua.push_item(shape, REMAINING);
@@ -50,7 +52,7 @@ fn allocate(lua: &mut Stack) -> Option<()> {
     if lua.is_truthy(-1) {
         record = Some(lua.push_table_item(shape, RECORD)?);
     }
-    let class = lua.push_table_item(shape, CLASS)?;
+    let class = lua.table_at(METATABLE).or_else(|| lua.push_table_item(shape, CLASS))?;
     let size = lua.push_table_item(shape, TEMPLATE).map_or(0, |template| count_entries(lua, template));
 
     let object = lua.push_table(0, size);
@@ -104,12 +106,11 @@ pub extern "C-unwind" fn table_with_room(mut lua: Stack) -> Results {
 }
 
 /// Stack positions in the direct engine.
-const PUSHED_CLASS: i32 = 3;
 const PUSHED_TEMPLATE: i32 = 4;
 const OBJECT: i32 = 5;
 const SLOTS: i32 = 6;
 
-/// Stack: props shape -> object, or nothing
+/// Stack: props shape [metatable] -> object, or nothing
 pub extern "C-unwind" fn direct(mut lua: Stack) -> Results {
     match try_allocate(&mut lua) {
         Some(()) => 1,
@@ -119,10 +120,14 @@ pub extern "C-unwind" fn direct(mut lua: Stack) -> Results {
 
 /// The object starts with the template's keys in place, so its constructor inserts nothing. An
 /// attempt that fails leaves only garbage that has no metatable.
-/// Stack: props shape -> props shape class template object
+/// Stack: props shape [metatable] -> props shape metatable template object
 #[inline(always)]
 fn try_allocate(lua: &mut Stack) -> Option<()> {
-    let frame = lua.frame().holding(SHAPE)?;
+    let frame = lua.frame();
+    let has_metatable = frame.holding(SHAPE).is_none();
+    if has_metatable {
+        frame.holding(METATABLE)?.get(METATABLE).table()?;
+    }
     let shape = frame.get(SHAPE).table()?;
     let is_tracking = !frame.upvalue(TRACKER).table()?.item(0)?.get().is_nil();
     let record = shape.item(index_of(RECORD))?.get();
@@ -133,7 +138,11 @@ fn try_allocate(lua: &mut Stack) -> Option<()> {
     let (class, template) = (shape.item(index_of(CLASS))?.get(), shape.item(index_of(TEMPLATE))?.get());
     template.table()?;
     remaining.set(remaining.get().counted_down()?)?;
-    frame.push([class.table()?.into(), template]);
+    if has_metatable {
+        frame.push([template]);
+    } else {
+        frame.push([class.table()?.into(), template]);
+    }
 
     lua.push_twin(PUSHED_TEMPLATE, Contents::Keys)?;
     if !lua.frame().get(PROPS).is_nil() {
@@ -143,7 +152,7 @@ fn try_allocate(lua: &mut Stack) -> Option<()> {
         frame.pop();
     }
     if try_set_metatable(lua).is_none() {
-        lua.set_metatable(lua.table_at(OBJECT)?, lua.table_at(PUSHED_CLASS)?);
+        lua.set_metatable(lua.table_at(OBJECT)?, lua.table_at(METATABLE)?);
     }
     if is_tracking {
         record_object(lua)?;
@@ -151,11 +160,11 @@ fn try_allocate(lua: &mut Stack) -> Option<()> {
     Some(())
 }
 
-/// Stack: props shape class template object -> the same
+/// Stack: props shape metatable template object -> the same
 #[inline(always)]
 fn try_set_metatable(lua: &Stack) -> Option<()> {
     let frame = lua.frame();
-    let class = frame.get(PUSHED_CLASS).table()?;
+    let class = frame.get(METATABLE).table()?;
     // From 5.2 on, the collector must hear of a table that has a finalizer.
     if !cfg!(api51) {
         rule_out::<false>(frame, Some(class), Event::Gc)?;
@@ -163,7 +172,7 @@ fn try_set_metatable(lua: &Stack) -> Option<()> {
     frame.get(OBJECT).table()?.set_metatable(class)
 }
 
-/// Stack: props shape class template object -> props shape class instances object
+/// Stack: props shape metatable template object -> props shape metatable instances object
 #[inline(always)]
 fn record_object(lua: &mut Stack) -> Option<()> {
     let frame = lua.frame();
@@ -175,7 +184,7 @@ fn record_object(lua: &mut Stack) -> Option<()> {
 }
 
 /// Copies the props, then wraps each setter in a slot.
-/// Stack: props shape class template object -> the same, slots
+/// Stack: props shape metatable template object -> the same, slots
 #[inline(always)]
 fn try_push_slots(lua: &mut Stack) -> Option<()> {
     let props = lua.frame().get(PROPS).table()?;

@@ -21,13 +21,13 @@ pub enum Name {
 const TEXTS: [&str; 8] = ["_", "__metatable", "_base", "__index", "__newindex", "__eq", "__gc", "__pairs"];
 pub const FROM_LUA: usize = TEXTS.len();
 
-/// Stack: value from Lua -> closure
-pub fn push_closure(lua: &mut Stack, function: Native) {
+/// Stack: `extra` values, of which the first is [`FROM_LUA`] -> closure
+pub fn push_closure(lua: &mut Stack, function: Native, extra: i32) {
     for text in TEXTS {
         lua.push_str(text);
-        lua.insert(-2);
+        lua.insert(-1 - extra);
     }
-    lua.push_closure(function, FROM_LUA as i32 + 1);
+    lua.push_closure(function, FROM_LUA as i32 + extra);
 }
 
 /// Hands the first `arguments` values to the Lua function. Stack: anything -> its result

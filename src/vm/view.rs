@@ -104,6 +104,13 @@ impl<'a> Value<'a> {
         (self.code() == Vm::SHORT_STRING_TAG.into()).then(|| Name(self.object()))
     }
 
+    #[inline(always)]
+    pub fn is_truthy(self) -> bool {
+        // SAFETY: the payload is read only where the two booleans share a tag and so need it.
+        let is_set = || Vm::TRUE_TAG == Vm::FALSE_TAG && unsafe { self.payload.assume_init().boolean } != 0;
+        !self.is_nil() && (self.code() != Vm::FALSE_TAG.into() || is_set())
+    }
+
     /// One less than this value, if it is a positive number.
     #[inline(always)]
     pub fn counted_down(self) -> Option<Self> {
@@ -269,6 +276,14 @@ impl<'a> Table<'a> {
         (limit == 0 || Vm::array_limit_is_size(self.flags().read(), marked)).then_some(limit)
     }
 
+    /// Whether the table is known to have no value under the key after [`Self::array_limit`].
+    #[inline(always)]
+    pub fn ends_at_array_limit(self) -> bool {
+        // A lowered limit has an empty last item above it, and array sizes are powers of two.
+        let is_last = self.array_size().is_some() || (self.array_limit() + 1).is_power_of_two();
+        is_last && self.node_count() == 1 && self.pair(0).is_none()
+    }
+
     /// The entry for the key `index + 1`, if the array part has it.
     #[inline(always)]
     pub fn item(self, index: usize) -> Option<Entry<'a>> {
@@ -432,9 +447,22 @@ impl<'a> Frame<'a> {
     /// Counts from 0.
     #[inline(always)]
     pub fn upvalue(self, position: usize) -> Value<'a> {
-        let closure = self.function.follow(0);
-        Cell::whole(closure.at(Vm::CLOSURE_UPVALUES + position * Vm::VALUE_SIZE)).get()
+        upvalue_of(self.function.follow(0), position)
     }
+
+    /// An upvalue of `value`, if that is another closure of the running function.
+    #[inline(always)]
+    pub fn upvalue_of_sibling(self, value: Value<'a>, position: usize) -> Option<Value<'a>> {
+        // Lua 5.1 has one tag for all functions. Its Lua closures keep a pointer to data there.
+        (value.code() == Vm::C_CLOSURE_TAG.into()).then_some(())?;
+        let [ours, theirs] = [self.function.follow(0), value.object()];
+        (ours.follow(Vm::CLOSURE_FUNCTION) == theirs.follow(Vm::CLOSURE_FUNCTION)).then(|| upvalue_of(theirs, position))
+    }
+}
+
+#[inline(always)]
+fn upvalue_of(closure: Place<'_>, position: usize) -> Value<'_> {
+    Cell::whole(closure.at(Vm::CLOSURE_UPVALUES + position * Vm::VALUE_SIZE)).get()
 }
 
 impl Stack {

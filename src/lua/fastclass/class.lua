@@ -4,12 +4,10 @@ local allocators = require("fastclass.engine.allocators")
 local engine = require("fastclass.engine")
 local new_call = require("fastclass.call")
 local origin_of = require("fastclass.origin")
+local raw_pairs = require("fastclass.raw_pairs")
 
 local rawget, setmetatable, type = rawget, setmetatable, type
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.is_a, engine.copy
-
--- One that can be dumped is not Lua's own, but the program's.
-local raw_pairs = not pcall(string.dump, pairs) and pairs
 
 local shell = {}
 

@@ -18,7 +18,7 @@ local function position_of(level)
 end
 
 ---To be called by `Class` itself. Asking from Lua is slow, so it is done only for want of a constructor.
----@type fun(constructor: any): string?
+---@type fun(constructor?: any): string?
 return native_caller or function(constructor)
   return not constructor and position_of(3) or nil
 end

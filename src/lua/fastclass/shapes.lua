@@ -87,7 +87,7 @@ end
 
 ---@param shape fastclass.Shape
 ---@param object table an instance whose constructor has just returned
----@param props any
+---@param props? any
 ---@return fastclass.Allocate
 local function learn(shape, object, props)
   local fields = shape.fields

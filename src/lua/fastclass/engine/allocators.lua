@@ -9,8 +9,8 @@ local compile = rawget(_G, "loadstring") or rawget(_G, "load")
 local on_luajit = rawget(_G, "jit") ~= nil
 
 ---Counts the shape down and makes an instance. It declines, with nil, when a sample is due and
----whenever it cannot do the job.
----@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape): table?
+---whenever it cannot do the job. The metatable is the shape's class unless one is given.
+---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape, metatable?: table): table?
 
 ---Returns the allocator for such instances, and the second item of their shape.
 ---@alias fastclass.Specialize fun(fields: table<string, true>, prop_names: string[]|false|nil): fastclass.Allocate, table|false
@@ -45,11 +45,12 @@ end)
 ---Never declines.
 ---@param props any
 ---@param shape fastclass.Shape
+---@param metatable? table
 ---@return table
-local function general(props, shape)
+local function general(props, shape, metatable)
   local object
   if props == nil then
-    object = setmetatable({}, shape[1])
+    object = setmetatable({}, metatable or shape[1])
   elseif
     on_luajit
     and shape.prop_names ~= false
@@ -57,13 +58,13 @@ local function general(props, shape)
     and getmetatable(props) == nil
   then
     -- Such props get a specialized allocator, so this is rare.
-    object = setmetatable({ _ = slots_outside_traces(props) }, shape[1])
+    object = setmetatable({ _ = slots_outside_traces(props) }, metatable or shape[1])
   else
     local slots = {}
     for key, setter in pairs(props) do
       slots[key] = { nil, setter }
     end
-    object = setmetatable({ _ = slots }, shape[1])
+    object = setmetatable({ _ = slots }, metatable or shape[1])
   end
   if tracker[1] then
     track(shape, object)
@@ -72,23 +73,23 @@ local function general(props, shape)
 end
 
 ---@type fastclass.Allocate
-local function unspecialized(props, shape)
+local function unspecialized(props, shape, metatable)
   local remaining = shape[3]
   if remaining <= 0 then
     return nil
   end
   shape[3] = remaining - 1
-  return (general(props, shape))
+  return (general(props, shape, metatable))
 end
 
 local SPECIALIZED = [[
 local getmetatable, next, setmetatable, tracker, track, type = ...
-return function(props, shape)
+return function(props, shape, metatable)
   local remaining, first = shape[3], %q
   if remaining <= 0 then return nil end
   shape[3] = remaining - 1
   %s
-  local object = setmetatable({ %s }, shape[1])
+  local object = setmetatable({ %s }, metatable or shape[1])
   if tracker[1] then track(shape, object) end
   return object
 end]]

@@ -9,6 +9,7 @@ local MAX_BASES = 1000000
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
+---@field table_with_room? fun(fields: integer): table likewise
 local engine = {
   name = "lua",
   tracker = allocators.tracker,

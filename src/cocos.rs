@@ -1,0 +1,129 @@
+//! `iskindof` and look-ups through several parents, for the direct engine. Whatever is not plain
+//! tables goes to the function of the same name in `lua/fastclass/cocos/ancestry.lua`.
+
+use crate::engine::direct::visible_metatable;
+use crate::engine::names::{self, FROM_LUA, Name, fall_back};
+use crate::vm::view::{self, Event, Frame, Table, Value};
+use crate::vm::{Results, Stack, self_check};
+
+/// Upvalues, after those of every engine function.
+const SUPERS: usize = FROM_LUA + 1;
+const CLASS_NAME: usize = FROM_LUA + 2;
+const CLASS: usize = FROM_LUA + 3;
+
+/// Deeper ancestries, and so cycles, are left to Lua.
+const MAX_DEPTH: usize = 32;
+
+/// Stack: anything -> `fastclass.NativeCocos`, which is empty if the VM is not the expected one
+pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
+    let native = lua.push_table(0, 2);
+    if self_check::passes(&mut lua) {
+        lua.push_closure(speed_up::<false>, 0);
+        lua.set_field(native, "iskindof");
+        lua.push_closure(speed_up::<true>, 0);
+        lua.set_field(native, "search_supers");
+    }
+    1
+}
+
+/// Stack: Lua function, class if it searches supers -> the native function
+extern "C-unwind" fn speed_up<const SEARCHES: bool>(mut lua: Stack) -> Results {
+    lua.set_top(2);
+    for name in ["__supers", "__cname"] {
+        lua.push_str(name);
+        lua.insert(-2);
+    }
+    names::push_closure(&mut lua, if SEARCHES { search_supers } else { iskindof }, 4);
+    1
+}
+
+/// Asks `find` about each of the class's `__supers` in turn. The outer `None` means "ask Lua".
+#[inline(always)]
+fn find_in_supers<'a, T>(
+    supers: Value<'a>,
+    mut find: impl FnMut(Table<'a>) -> Option<Option<T>>,
+) -> Option<Option<T>> {
+    let supers = supers.table().filter(|supers| supers.metatable().is_none())?;
+    for index in 0..supers.array_limit() {
+        let Some(parent) = supers.item(index)?.get().present() else { return Some(None) };
+        if let Some(found) = find(parent.table()?)? {
+            return Some(Some(found));
+        }
+    }
+    supers.ends_at_array_limit().then_some(None)
+}
+
+/// Stack: _ key -> the first truthy value among the supers, or nothing
+extern "C-unwind" fn search_supers(lua: Stack) -> Results {
+    let frame = lua.frame();
+    let search = || {
+        let key = frame.holding(2)?.get(2).name()?;
+        inherited(frame, frame.upvalue(CLASS).table()?, key, MAX_DEPTH)
+    };
+    match search() {
+        Some(Some(value)) => {
+            frame.set(2, value);
+            1
+        }
+        Some(None) => 0,
+        None => fall_back(lua, 2),
+    }
+}
+
+#[inline(always)]
+fn inherited<'a>(frame: Frame<'a>, class: Table<'a>, key: view::Name<'a>, depth: usize) -> Option<Option<Value<'a>>> {
+    let index = Name::Index.view(frame)?;
+    find_in_supers(class.field(frame.upvalue(SUPERS).name()?)?, #[inline(always)] |mut parent| {
+        let mut depth = depth;
+        loop {
+            if let Some(value) = parent.field(key) {
+                return Some(value.is_truthy().then_some(value));
+            }
+            let metatable = parent.metatable().filter(|metatable| !metatable.is_known_to_lack(Event::Index));
+            let Some(handler) = metatable.and_then(|metatable| metatable.field(index)) else {
+                return Some(None);
+            };
+            depth = depth.checked_sub(1)?;
+            match handler.table() {
+                Some(next) => parent = next,
+                None => return inherited_through(frame, handler, key, depth),
+            }
+        }
+    })
+}
+
+/// Goes on from a parent that has several parents itself, if `handler` is its `search_supers`.
+#[cold]
+#[inline(never)]
+fn inherited_through<'a>(frame: Frame<'a>, handler: Value<'a>, key: view::Name<'a>, depth: usize) -> Option<Option<Value<'a>>> {
+    inherited(frame, frame.upvalue_of_sibling(handler, CLASS)?.table()?, key, depth)
+}
+
+/// Stack: object name -> boolean
+extern "C-unwind" fn iskindof(lua: Stack) -> Results {
+    let frame = lua.frame();
+    let search = || {
+        let (object, name) = (frame.holding(2)?.get(1).table()?, frame.get(2).name()?);
+        descends(frame, visible_metatable::<true>(frame, object)?, name, MAX_DEPTH)
+    };
+    match search() {
+        Some(found) => {
+            frame.set(2, Value::boolean(found.is_some()));
+            1
+        }
+        None => fall_back(lua, 2),
+    }
+}
+
+fn descends<'a>(frame: Frame<'a>, table: Table<'a>, name: view::Name<'a>, depth: usize) -> Option<Option<()>> {
+    let (depth, class_name) = (depth.checked_sub(1)?, frame.upvalue(CLASS_NAME).name()?);
+    let class = table.field(Name::Index.view(frame)?)?.table()?;
+    let has_name = |table: Table<'a>| table.field(class_name).and_then(Value::name) == Some(name);
+    if has_name(class) || (table != class && has_name(table)) {
+        return Some(Some(()));
+    }
+    match class.field(frame.upvalue(SUPERS).name()?) {
+        Some(supers) => find_in_supers(supers, |parent| descends(frame, parent, name, depth)),
+        None => Some(None),
+    }
+}
