@@ -2,7 +2,8 @@
 local cocos, legacy = ...
 
 local function repeated(count, body)
-  local source = ("local a, b, c = ... return function() local sum, kept = 0, {} for i = 1, %d do %s end return sum end")
+  local source =
+    "local a, b, c = ... return function() local sum, kept = 0, {} for i = 1, %d do %s end return sum end"
   return (rawget(_G, "loadstring") or load)(source:format(count, body))
 end
 
@@ -25,7 +26,12 @@ local function with_method(name, ...)
   return class
 end
 
-local Hero = with_method("Hero", with_method("Actor", sprite_of(cocos.class)), with_method("Events"), with_method("Saved"))
+local Hero = with_method(
+  "Hero",
+  with_method("Actor", sprite_of(cocos.class)),
+  with_method("Events"),
+  with_method("Saved")
+)
 local heroes = {}
 for i = 1, 64 do
   heroes[i] = Hero.new(i, i)

@@ -71,31 +71,46 @@ extern "C-unwind" fn search_supers(lua: Stack) -> Results {
 }
 
 #[inline(always)]
-fn inherited<'a>(frame: Frame<'a>, class: Table<'a>, key: view::Name<'a>, depth: usize) -> Option<Option<Value<'a>>> {
+fn inherited<'a>(
+    frame: Frame<'a>,
+    class: Table<'a>,
+    key: view::Name<'a>,
+    depth: usize,
+) -> Option<Option<Value<'a>>> {
     let index = Name::Index.view(frame)?;
-    find_in_supers(class.field(frame.upvalue(SUPERS).name()?)?, #[inline(always)] |mut parent| {
-        let mut depth = depth;
-        loop {
-            if let Some(value) = parent.field(key) {
-                return Some(value.is_truthy().then_some(value));
+    find_in_supers(
+        class.field(frame.upvalue(SUPERS).name()?)?,
+        #[inline(always)]
+        |mut parent| {
+            let mut depth = depth;
+            loop {
+                if let Some(value) = parent.field(key) {
+                    return Some(value.is_truthy().then_some(value));
+                }
+                let metatable =
+                    parent.metatable().filter(|metatable| !metatable.is_known_to_lack(Event::Index));
+                let Some(handler) = metatable.and_then(|metatable| metatable.field(index)) else {
+                    return Some(None);
+                };
+                depth = depth.checked_sub(1)?;
+                match handler.table() {
+                    Some(next) => parent = next,
+                    None => return inherited_through(frame, handler, key, depth),
+                }
             }
-            let metatable = parent.metatable().filter(|metatable| !metatable.is_known_to_lack(Event::Index));
-            let Some(handler) = metatable.and_then(|metatable| metatable.field(index)) else {
-                return Some(None);
-            };
-            depth = depth.checked_sub(1)?;
-            match handler.table() {
-                Some(next) => parent = next,
-                None => return inherited_through(frame, handler, key, depth),
-            }
-        }
-    })
+        },
+    )
 }
 
 /// Goes on from a parent that has several parents itself, if `handler` is its `search_supers`.
 #[cold]
 #[inline(never)]
-fn inherited_through<'a>(frame: Frame<'a>, handler: Value<'a>, key: view::Name<'a>, depth: usize) -> Option<Option<Value<'a>>> {
+fn inherited_through<'a>(
+    frame: Frame<'a>,
+    handler: Value<'a>,
+    key: view::Name<'a>,
+    depth: usize,
+) -> Option<Option<Value<'a>>> {
     inherited(frame, frame.upvalue_of_sibling(handler, CLASS)?.table()?, key, depth)
 }
 
@@ -115,7 +130,12 @@ extern "C-unwind" fn iskindof(lua: Stack) -> Results {
     }
 }
 
-fn descends<'a>(frame: Frame<'a>, table: Table<'a>, name: view::Name<'a>, depth: usize) -> Option<Option<()>> {
+fn descends<'a>(
+    frame: Frame<'a>,
+    table: Table<'a>,
+    name: view::Name<'a>,
+    depth: usize,
+) -> Option<Option<()>> {
     let (depth, class_name) = (depth.checked_sub(1)?, frame.upvalue(CLASS_NAME).name()?);
     let class = table.field(Name::Index.view(frame)?)?.table()?;
     let has_name = |table: Table<'a>| table.field(class_name).and_then(Value::name) == Some(name);

@@ -3,8 +3,8 @@
 //! It declines, having run no user code, at a table that is a key, and at a metatable that has a say
 //! in copying.
 
-use crate::engine::names::{self, Name};
 use crate::engine::api;
+use crate::engine::names::{self, Name};
 use crate::vm::view::Contents;
 use crate::vm::{Kind, Results, Stack, Table, self_check};
 
@@ -44,7 +44,11 @@ impl<const DIRECT: bool> Copier<DIRECT> {
         lua.push_value(ROOT_COPY);
         let mut done = 0;
         loop {
-            if DIRECT { self.deepen_directly(lua)? } else { self.deepen(lua)? }
+            if DIRECT {
+                self.deepen_directly(lua)?
+            } else {
+                self.deepen(lua)?
+            }
             if done == self.queued {
                 lua.set_top(ROOT_COPY);
                 return Some(());

@@ -43,8 +43,12 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.tracking.why" => "tracking/why.lua",
 };
 
-const NATIVE_PARTS: &[(&str, Native)] =
-    &[("fastclass.native", engine::open), ("fastclass.native.cocos", cocos::open), ("fastclass.native.deep_copy", deep_copy::open), ("fastclass.native.holders", holders::open)];
+const NATIVE_PARTS: &[(&str, Native)] = &[
+    ("fastclass.native", engine::open),
+    ("fastclass.native.cocos", cocos::open),
+    ("fastclass.native.deep_copy", deep_copy::open),
+    ("fastclass.native.holders", holders::open),
+];
 
 /// Stack: anything -> the part called `name`
 pub fn open(mut lua: Stack, name: &str) -> Results {

@@ -6,7 +6,11 @@ local function contender(name, load_part)
   return {
     name,
     function()
-      return suites.fresh("benches/cocos_workloads.lua", load_part("functions.lua", "fastclass.cocos"), load_part("extern.lua", "fastclass.cocos.legacy"))
+      return suites.fresh(
+        "benches/cocos_workloads.lua",
+        load_part("functions.lua", "fastclass.cocos"),
+        load_part("extern.lua", "fastclass.cocos.legacy")
+      )
     end,
   }
 end

@@ -39,7 +39,8 @@ describe("cocos2d-x 3.17's class", function()
   it("searches several parents from the left, and skips false", function()
     local parents = {}
     for position = 1, 6 do
-      parents[position] = class("P", { [position] = position, ["key" .. position] = position, shared = position })
+      parents[position] =
+        class("P", { [position] = position, ["key" .. position] = position, shared = position })
     end
     for count = 2, 6 do
       local object = class("C", h.unpack(parents, 1, count)).new()

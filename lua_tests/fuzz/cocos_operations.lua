@@ -46,7 +46,11 @@ operation(4, function(m)
   local class = m.api.class(random_name(m), unpack(parents, 1, 5))
   class.depth = depth + 1
   m:keep(m.classes, class)
-  return class.__cname, class.super, class.__ctype, #(rawget(class, "__supers") or {}), rawget(class, "ctor") ~= nil
+  return class.__cname,
+    class.super,
+    class.__ctype,
+    #(rawget(class, "__supers") or {}),
+    rawget(class, "ctor") ~= nil
 end)
 
 operation(2, function(m)

@@ -94,7 +94,10 @@ end
 -- The wording of the VM's own errors may differ.
 function Machine:note_error(problem)
   if type(problem) == "string" then
-    problem = problem:match("Cannot change.*") or problem:match("Class does not.*") or problem:match("^class%(%).*") or "an error"
+    problem = problem:match("Cannot change.*")
+      or problem:match("Class does not.*")
+      or problem:match("class%(%) %-.*")
+      or "an error"
   end
   self:note("failed", problem)
 end

@@ -37,7 +37,18 @@ function scenarios.tracking()
   assert(tracking.report(tracking.census()):find("^count") and tracking.why(package) == "package")
 end
 
-for _, name in ipairs({ "classes", "tracking", "loading" }) do
+local cocos, legacy = require("fastclass.cocos"), require("fastclass.cocos.legacy")
+
+function scenarios.cocos()
+  local Actor = legacy.class("Actor", { ctor = nothing, defaults = { { 1 }, speed = { 2 } } })
+  local Hero = cocos.class("Hero", cocos.class("Events"), legacy.class("Knight", Actor))
+  for _ = 1, 14 do
+    local hero = Hero.new()
+    assert(hero.defaults.speed[1] == 2 and cocos.iskindof(hero, "Knight") and Actor.new().class == Actor)
+  end
+end
+
+for _, name in ipairs({ "classes", "tracking", "cocos", "loading" }) do
   local allowed, ran_out = 0, true
   while ran_out do
     collectgarbage()

@@ -43,9 +43,12 @@ describe("a look-up through a cycle of parents", function()
   it("raises #slow", function()
     local A = class("A", {}, {})
     A.__supers[2] = A
-    assert.matches("overflow", h.error_of(function()
-      return A.absent
-    end))
+    assert.matches(
+      "overflow",
+      h.error_of(function()
+        return A.absent
+      end)
+    )
   end)
 end)
 

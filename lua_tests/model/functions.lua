@@ -23,11 +23,15 @@ function class(name, ...)
     elseif type(parent) == "table" and not parent[".isclass"] then
       parents[#parents + 1] = parent
     elseif made.__create then
-      complain(name, "more than one creating function" .. (type(parent) == "table" and " or native class" or ""))
+      complain(
+        name,
+        "more than one creating function" .. (type(parent) == "table" and " or native class" or "")
+      )
     else
-      made.__create = type(parent) == "function" and parent or function()
-        return parent:create()
-      end
+      made.__create = type(parent) == "function" and parent
+        or function()
+          return parent:create()
+        end
     end
   end
   made.super, made.__supers, made.__index = parents[1], parents[1] and parents, made

@@ -9,3 +9,8 @@ print(fastclass.install() + 1)
 print(tracking.census()[1].name:upper())
 print(tracking.census()[1].size) -- wrong
 tracking.count("Health") -- wrong
+
+local cocos, legacy = require("fastclass.cocos"), require("fastclass.cocos.legacy")
+print(cocos.class("Hero", legacy.class("Actor")).new(), legacy.clone(1) + 1)
+cocos.class(Health) -- wrong
+cocos.iskindof({}, Health) -- wrong

@@ -456,7 +456,8 @@ impl<'a> Frame<'a> {
         // Lua 5.1 has one tag for all functions. Its Lua closures keep a pointer to data there.
         (value.code() == Vm::C_CLOSURE_TAG.into()).then_some(())?;
         let [ours, theirs] = [self.function.follow(0), value.object()];
-        (ours.follow(Vm::CLOSURE_FUNCTION) == theirs.follow(Vm::CLOSURE_FUNCTION)).then(|| upvalue_of(theirs, position))
+        (ours.follow(Vm::CLOSURE_FUNCTION) == theirs.follow(Vm::CLOSURE_FUNCTION))
+            .then(|| upvalue_of(theirs, position))
     }
 }
 

@@ -83,7 +83,8 @@ local function iskindof(object, name)
     return descends(metatable, name, 0)
   elseif kind == "userdata" then
     local is_native_kind, peer = peers.inspect(object, name)
-    return is_native_kind or (peer ~= nil and (descends(peer, name, 0) or descends(getmetatable(peer), name, 0)))
+    return is_native_kind
+      or (peer ~= nil and (descends(peer, name, 0) or descends(getmetatable(peer), name, 0)))
   end
   return false
 end

@@ -95,7 +95,10 @@ function cocos.class(name, ...)
     add_parent(class, parent)
   end
   class.__index = class
-  setmetatable(class, { __index = class.__supers and class.__supers[2] and ancestry.searcher(class) or class.super })
+  setmetatable(
+    class,
+    { __index = class.__supers and class.__supers[2] and ancestry.searcher(class) or class.super }
+  )
 
   if not class.ctor then
     class.ctor = function() end

@@ -4,7 +4,8 @@ local peers = {}
 ---@param caller string
 ---@return table
 local function tolua_for(caller)
-  return rawget(_G, "tolua") or error(caller .. "() - userdata needs tolua++, and there is no global 'tolua'", 0)
+  return rawget(_G, "tolua")
+    or error(caller .. "() - userdata needs tolua++, and there is no global 'tolua'", 0)
 end
 
 ---For another library's userdata, `getpeer` returns its environment, which is usually `_G`.
