@@ -8,6 +8,7 @@ mod modules;
 mod origin;
 #[allow(unsafe_code)]
 mod vm;
+mod wipe;
 
 use vm::{Results, Stack};
 
@@ -27,5 +28,7 @@ entry_points! {
     luaopen_fastclass => "fastclass",
     luaopen_fastclass_cocos => "fastclass.cocos",
     luaopen_fastclass_cocos_legacy => "fastclass.cocos.legacy",
+    luaopen_fastclass_ecs => "fastclass.ecs",
+    luaopen_fastclass_template => "fastclass.template",
     luaopen_fastclass_tracking => "fastclass.tracking",
 }

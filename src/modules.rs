@@ -4,7 +4,7 @@
 //! `package.loaded`, and clearing that table cannot split the state in two.
 
 use crate::vm::{Kind, Native, Results, Stack, host};
-use crate::{cocos, deep_copy, engine, holders};
+use crate::{cocos, deep_copy, engine, holders, wipe};
 
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
 
@@ -25,17 +25,32 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.cocos.peers" => "cocos/peers.lua",
     "fastclass.cold" => "cold.lua",
     "fastclass.deep_copy" => "deep_copy.lua",
+    "fastclass.ecs" => "ecs/init.lua",
+    "fastclass.ecs.entity" => "ecs/entity.lua",
+    "fastclass.ecs.kinds" => "ecs/kinds.lua",
+    "fastclass.ecs.renew" => "ecs/renew.lua",
+    "fastclass.ecs.roster" => "ecs/roster.lua",
+    "fastclass.ecs.stock" => "ecs/stock.lua",
+    "fastclass.ecs.updaters" => "ecs/updaters.lua",
+    "fastclass.ecs.world" => "ecs/world.lua",
     "fastclass.engine" => "engine/init.lua",
     "fastclass.engine.allocators" => "engine/allocators.lua",
     "fastclass.engine.lua" => "engine/lua.lua",
     "fastclass.engine.templates" => "engine/templates.lua",
     "fastclass.globals" => "globals.lua",
     "fastclass.install" => "install.lua",
+    "fastclass.luajit_table" => "luajit_table.lua",
     "fastclass.origin" => "origin.lua",
     "fastclass.probe" => "probe.lua",
     "fastclass.raw_pairs" => "raw_pairs.lua",
     "fastclass.setters" => "setters.lua",
     "fastclass.shapes" => "shapes.lua",
+    "fastclass.subscript" => "subscript.lua",
+    "fastclass.template" => "template/init.lua",
+    "fastclass.template.instances" => "template/instances.lua",
+    "fastclass.template.lifecycle" => "template/lifecycle.lua",
+    "fastclass.template.properties" => "template/properties.lua",
+    "fastclass.template.text" => "template/text.lua",
     "fastclass.tracking" => "tracking/init.lua",
     "fastclass.tracking.names" => "tracking/names.lua",
     "fastclass.tracking.references" => "tracking/references.lua",
@@ -48,6 +63,7 @@ const NATIVE_PARTS: &[(&str, Native)] = &[
     ("fastclass.native.cocos", cocos::open),
     ("fastclass.native.deep_copy", deep_copy::open),
     ("fastclass.native.holders", holders::open),
+    ("fastclass.native.wipe", wipe::open),
 ];
 
 /// Stack: anything -> the part called `name`

@@ -23,9 +23,28 @@ local FIRST_GAP, MAX_GAP = 16, 2048
 ---@field [4] fastclass.Record|false where instances are recorded while tracking is on
 ---@field origin fastclass.Origin
 ---@field fields? table<string, true> what every sample had; replaced, never changed
+---@field late? string the late field that `allocate` has room for
 ---@field gap? integer constructions between samples
 ---@field allocate? fastclass.Allocate
 ---@field prop_names? string[]|false the props that `allocate` was made for
+
+---For some classes, the name of a field that their instances get after construction.
+---@type table<table, string>
+local late_fields = setmetatable({}, { __mode = "k" })
+
+---@param fields table<string, true>
+---@param late? string
+---@return table<string, boolean> fields with the late one as false
+local function with_late(fields, late)
+  if not late then
+    return fields
+  end
+  local all = { [late] = false }
+  for name in next, fields do
+    all[name] = true
+  end
+  return all
+end
 
 ---@param names table
 ---@param object table
@@ -98,10 +117,11 @@ local function learn(shape, object, props)
   if not has_all(object, fields) then
     fields = fields_among(fields, object)
   end
-  local prop_names = names_of(props)
-  if not (shape.allocate and fields == shape.fields and same_names(prop_names, shape.prop_names)) then
-    shape.allocate, shape[2] = engine.specialize(fields, prop_names)
-    shape.fields, shape.prop_names = fields, prop_names
+  local prop_names, late = names_of(props), late_fields[shape[1]]
+  local is_current = shape.allocate and fields == shape.fields and late == shape.late
+  if not (is_current and same_names(prop_names, shape.prop_names)) then
+    shape.allocate, shape[2] = engine.specialize(with_late(fields, late), prop_names)
+    shape.fields, shape.prop_names, shape.late = fields, prop_names, late
   end
   local gap = shape.gap or FIRST_GAP
   shape[3], shape.gap = gap, gap < MAX_GAP and gap * 2 or gap
@@ -116,4 +136,4 @@ local function start(class, origin)
   return engine.allocate, { class, false, FIRST_SAMPLE, false, origin = origin }
 end
 
-return { start = start, learn = cold(learn, fields_among, has_all, names_of, same_names) }
+return { start = start, late_fields = late_fields, learn = cold(learn, with_late, fields_among, has_all, names_of, same_names) }

@@ -13,7 +13,7 @@ local on_luajit = rawget(_G, "jit") ~= nil
 ---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape, metatable?: table): table?
 
 ---Returns the allocator for such instances, and the second item of their shape.
----@alias fastclass.Specialize fun(fields: table<string, true>, prop_names: string[]|false|nil): fastclass.Allocate, table|false
+---@alias fastclass.Specialize fun(fields: table<string, boolean>, prop_names: string[]|false|nil): fastclass.Allocate, table|false
 
 ---@class fastclass.Record
 ---@field [1] table<table, string> the live instances, as weak keys
@@ -96,7 +96,7 @@ end]]
 
 ---Mods edit props at any time, so the code checks at each call that they are still the same. A
 ---change brings the next sample nearer, but not so near that compiling could dominate.
----@param fields table<string, true>
+---@param fields table<string, boolean>
 ---@param prop_names string[]?
 ---@return string
 local function source_for(fields, prop_names)

@@ -24,6 +24,11 @@ return function(engine)
     if fields._ then
       template._ = true
     end
+    for name, is_early in next, fields do
+      if is_early then
+        template[name] = true
+      end
+    end
     for name in next, fields do
       template[name] = true
     end

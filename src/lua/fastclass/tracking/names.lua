@@ -74,6 +74,11 @@ function names.variable_at(place)
   if not (text and line) or line:find("^%s*local%s+[%w_]+%s*,") then
     return nil
   end
+  -- The place of a template is that of one of its hooks.
+  local script = line:match("^%s*function%s+([%w_.]+):On%u")
+  if script then
+    return script
+  end
   local code, fallback = above .. line, nil
   for name, callee, opening in code:gmatch("%f[%w_]([%a_][%w_.]*)%s*=%s*([%a_][%w_.]*)%s*()%(") do
     -- A call that starts further up counts if its arguments have only just begun.

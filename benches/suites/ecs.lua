@@ -1,0 +1,60 @@
+-- Other entity-component libraries against fastclass.ecs.
+local suites = require("benches.suites")
+
+local WORKLOADS = [[
+  local new_game = ...
+  local function populated(count)
+    local game, entities = new_game(), {}
+    for position = 1, count do entities[position] = game.spawn(position) end
+    game.settle()
+    return game, entities
+  end
+
+  local function iteration(count)
+    local game, entities
+    return function()
+      if not game then game, entities = populated(count) end
+      for _ = 1, 200000 / count do game.update(0.5) end
+      return game.x_of(entities[count])
+    end
+  end
+
+  -- A thousand entities catch fire, and are put out again.
+  local function add_remove(count)
+    local game, entities
+    local function sweep(change)
+      for position = 1, count, count / 1000 do change(entities[position]) end
+      game.settle()
+    end
+    return function()
+      if not game then
+        game, entities = populated(count)
+        sweep(game.ignite) game.update(0) sweep(game.quench) game.update(0)
+      end
+      for _ = 1, 10 do sweep(game.ignite) sweep(game.quench) end
+      return game.burned()
+    end
+  end
+
+  return {
+    { "iterate_10k", iteration(10000) },
+    { "iterate_100k", iteration(100000) },
+    { "add_remove_10k", add_remove(10000) },
+    { "add_remove_100k", add_remove(100000) },
+  }]]
+
+local function contender(name, module)
+  return suites.library(name, module, function(library)
+    local game_of = require("benches.ecs_games")[name]
+    return assert((rawget(_G, "loadstring") or load)(WORKLOADS))(function()
+      return game_of(library)
+    end)
+  end)
+end
+
+return {
+  contender("fastclass", "fastclass.ecs"),
+  contender("tiny-ecs", "tiny"),
+  contender("concord", "concord"),
+  contender("evolved", "evolved"),
+}

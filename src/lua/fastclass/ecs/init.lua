@@ -1,0 +1,14 @@
+-- The module that `require "fastclass.ecs"` returns.
+local new_updaters = require("fastclass.ecs.updaters")
+
+local WORLD = { __index = require("fastclass.ecs.world") }
+
+local ecs = {}
+
+---@return fastclass.World
+function ecs.World()
+  local world = { _entities = {}, _blanks = {}, _created = 0, _kinds = {}, _updaters = new_updaters(), _phases = {}, _systems = {} }
+  return setmetatable(world, WORLD)
+end
+
+return ecs

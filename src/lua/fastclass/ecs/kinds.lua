@@ -1,0 +1,74 @@
+-- What a world knows about one component type, whatever dialect of class it is.
+local late_fields = require("fastclass.shapes").late_fields
+local renewer_for = require("fastclass.ecs.renew")
+
+---@class fastclass.Kind
+---@field type table
+---@field is_cocos boolean
+---@field ancestors table<table, true> the type too
+---@field rosters fastclass.Roster[] of the systems that name the type
+---@field renew? fastclass.Renew nil if instances cannot be reused
+---@field has_updated? boolean whether any instance has been among the updaters
+---@field pool (table|false)[]
+---@field pooled integer
+
+local kinds = {}
+
+---@param class table
+---@return boolean
+local function is_cocos(class)
+  return rawget(class, "__cname") ~= nil and rawget(class, "new") ~= nil
+end
+
+---@param value any
+---@return string? problem
+function kinds.why_not_a_class(value)
+  if type(value) == "string" then
+    return "pass the class itself, not its name"
+  elseif type(value) ~= "table" then
+    return ("expected a component class, got %s"):format(type(value))
+  end
+  local metatable = getmetatable(value)
+  if not (is_cocos(value) or type(metatable) == "table" and rawget(metatable, "__call")) then
+    return "expected a component class, as Class(...) or class(...) returns, not an instance or a plain table"
+  end
+end
+
+---@param class table
+---@return table<table, true>
+local function ancestors_of(class)
+  local ancestors, queue = { [class] = true }, { class }
+  local function meet(parent)
+    if type(parent) == "table" and not ancestors[parent] then
+      ancestors[parent], queue[#queue + 1] = true, parent
+    end
+  end
+  for _, ancestor in ipairs(queue) do
+    meet(rawget(ancestor, "_base"))
+    meet(rawget(ancestor, "super"))
+    for _, parent in ipairs(rawget(ancestor, "__supers") or {}) do
+      meet(parent)
+    end
+  end
+  return ancestors
+end
+
+---@param known table<table, fastclass.Kind>
+---@param class table
+---@return fastclass.Kind
+function kinds.get(known, class)
+  late_fields[class] = "entity"
+  known[class] = known[class]
+    or {
+      type = class,
+      is_cocos = is_cocos(class),
+      ancestors = ancestors_of(class),
+      rosters = {},
+      renew = renewer_for(class, is_cocos(class)),
+      pool = {},
+      pooled = 0,
+    }
+  return known[class]
+end
+
+return kinds

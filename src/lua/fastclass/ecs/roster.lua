@@ -1,0 +1,86 @@
+-- What one system is called with: a row for each matching entity, and a column for each type.
+--
+-- Rows keep the order in which entities came to match. One that leaves makes a hole, and holes are
+-- closed in batches, never under a running loop. Vacant places hold false, not nil, so that no table
+-- is ever rehashed. Each roster is compiled for its number of types, and has traces of its own.
+local compile = rawget(_G, "loadstring") or rawget(_G, "load")
+local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
+
+---`first` is an entity's `_first`, which also holds its row under the roster.
+---@class fastclass.Roster
+---@field put fun(first: table) after a type's first component came or changed
+---@field drop fun(first: table) after a type's last component went
+---@field run fun(argument: any)
+
+---In this source <<...>> is repeated for each type, with @ as its number, and <<+...>> skips the first.
+local SOURCE = [[
+local action, roster<<, Type@>> = ...
+local owners<<, column@>> = {}<<, {}>>
+local count, holes, runs, is_running = 0, 0, 0, false
+
+local function close_holes()
+  local kept = 0
+  for row = 1, holes < count and count or 0 do
+    local owner = owners[row]
+    if owner then
+      kept = kept + 1
+      if kept ~= row then
+        owners[kept], owners[row], owner[roster] = owner, false, kept
+        <<column@[kept], column@[row] = column@[row], false >>
+      end
+    end
+  end
+  count, holes = kept, 0
+end
+
+function roster.put(first)
+  <<local component@ = first[Type@] if not component@ then return end >>
+  local row = first[roster]
+  if not row then
+    if count < holes * 2 and not is_running then close_holes() end
+    row = count + 1
+    owners[row], first[roster] = first, row
+    count = row
+  end
+  <<column@[row] = component@ >>
+end
+
+function roster.drop(first)
+  local row = first[roster]
+  if row then
+    first[roster] = false
+    owners[row] = false
+    <<column@[row] = false >>
+    holes = holes + 1
+  end
+end
+
+function roster.run(argument)
+  if count < holes * 4 then close_holes() end
+  local this_run, action<<, column@>> = runs + 1, action<<, column@>>
+  runs, is_running = this_run, true
+  for row = 1, count do
+    local component1 = column1[row]
+    if component1 then action(argument, component1<<+, column@[row]>>) end
+  end
+  is_running = false
+  if runs ~= this_run then
+    error("a system ran again before it had finished: give the inner work a phase of its own", 0)
+  end
+end]]
+
+---@param types table[]
+---@param action function
+---@return fastclass.Roster
+return function(types, action)
+  local source = SOURCE:gsub("<<(%+?)(.-)>>", function(skip, pattern)
+    local copies = {}
+    for position = 1 + #skip, #types do
+      copies[#copies + 1] = pattern:gsub("@", position)
+    end
+    return table.concat(copies)
+  end)
+  local roster = {}
+  assert(compile(source, "=fastclass.ecs.roster"))(action, roster, unpack(types))
+  return roster
+end

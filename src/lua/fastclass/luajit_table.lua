@@ -1,0 +1,10 @@
+-- LuaJIT's own `table.new` and `table.clear`. Elsewhere, or without `package`, this is empty.
+local package = rawget(_G, "jit") and rawget(_G, "package")
+
+---@type { new?: (fun(items: integer, fields: integer): table), clear?: fun(full: table) }
+local extensions = {}
+for _, name in ipairs({ "new", "clear" }) do
+  local open = package and package.preload["table." .. name]
+  extensions[name] = open and open()
+end
+return extensions
