@@ -1,4 +1,4 @@
-.PHONY: demo test lint game figures mod fuzz stress stress-short rock check-rocks hosts cross
+.PHONY: demo arena test lint game figures mod fuzz stress stress-short rock check-rocks hosts cross
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
@@ -7,6 +7,10 @@ demo:
 	@bash -c 'source scripts/common.sh && build_library lua51'
 	@LUA_CPATH='build/lua51/?.so' lua5.1 examples/demo.lua '$(BASELINE)'
 
+arena:
+	@scripts/setup.sh demo
+	@scripts/arena.sh
+
 test:
 	scripts/setup.sh test
 	cargo test --quiet --locked
@@ -14,6 +18,7 @@ test:
 	LUAS='$(or $(LUAS),5.1 5.2 5.3 5.4.0 5.4 5.4.9 5.5 luajit openresty)' scripts/specs.sh
 	scripts/other_vms.sh
 	scripts/tolua.sh
+	scripts/arena.sh | diff lua_tests/arena.txt -
 	scripts/fuzz.sh 60000
 
 lint:

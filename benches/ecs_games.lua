@@ -69,7 +69,11 @@ games["tiny-ecs"] = function(tiny)
 
   local game = {}
   function game.spawn(x)
-    return world:addEntity({ position = { x = x, y = 0 }, velocity = { x = 1, y = 2 }, health = { amount = 100 } })
+    return world:addEntity({
+      position = { x = x, y = 0 },
+      velocity = { x = 1, y = 2 },
+      health = { amount = 100 },
+    })
   end
   function game.update(dt)
     world:update(dt)

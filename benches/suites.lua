@@ -5,7 +5,8 @@
 -- does a fixed amount of work and returns a checksum, which is the same for every contender.
 local originals = require("lua_tests.support.originals")
 
-local suites = { names = { "class", "scale", "libraries", "tracking", "cocos", "template", "ecs", "ecs_scale" } }
+local suites =
+  { names = { "class", "scale", "libraries", "tracking", "cocos", "template", "ecs", "ecs_scale" } }
 
 -- Runs a file anew, so that contenders share no bytecode and no traces.
 function suites.fresh(path, ...)

@@ -6,7 +6,7 @@ source scripts/common.sh
 project=$PWD/build/types
 rm -rf "$project"
 mkdir -p "$project"
-cp examples/*.lua lua_tests/types/*.lua "$project"
+cp examples/*.lua examples/arena/*.lua lua_tests/types/*.lua "$project"
 printf '{ "workspace.library": ["%s"] }\n' "$PWD/types" >"$project/.luarc.json"
 lua-language-server --check="$project" --checklevel=Warning --logpath=build/luals >"$project/log" || true
 

@@ -14,12 +14,16 @@ const ROOT_COPY: i32 = 2;
 const WORK: i32 = 3;
 const CURRENT: i32 = 4;
 
-/// Stack: anything -> a function that gives the copying function of the engine that it is told
+/// Stack: anything -> a function that gives the copying functions of the engine that it is told
 pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
-    /// Stack: engine name -> function
+    /// Stack: engine name -> a table with `any` and `plain`
     extern "C-unwind" fn for_engine(mut lua: Stack) -> Results {
         let is_direct = lua.is_str(1, "direct") && self_check::passes(&mut lua);
+        let functions = lua.push_table(0, 2);
         names::push_closure(&mut lua, if is_direct { deep_copy::<true> } else { deep_copy::<false> }, 0);
+        lua.set_field(functions, "any");
+        names::push_closure(&mut lua, if is_direct { plain::<true> } else { plain::<false> }, 0);
+        lua.set_field(functions, "plain");
         1
     }
     lua.push_closure(for_engine, 0);
@@ -30,6 +34,14 @@ pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
 extern "C-unwind" fn deep_copy<const DIRECT: bool>(mut lua: Stack) -> Results {
     lua.set_top(ROOT);
     Copier::<DIRECT> { queued: 0 }.copy_all(&mut lua).is_some().into()
+}
+
+/// Stack: value -> its copy if it is a table without a metatable, or nothing
+extern "C-unwind" fn plain<const DIRECT: bool>(mut lua: Stack) -> Results {
+    match lua.table_at(ROOT) {
+        Some(root) if !lua.has_metatable(root) => deep_copy::<DIRECT>(lua),
+        _ => 0,
+    }
 }
 
 struct Copier<const DIRECT: bool> {

@@ -47,7 +47,6 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.shapes" => "shapes.lua",
     "fastclass.subscript" => "subscript.lua",
     "fastclass.template" => "template/init.lua",
-    "fastclass.template.instances" => "template/instances.lua",
     "fastclass.template.lifecycle" => "template/lifecycle.lua",
     "fastclass.template.properties" => "template/properties.lua",
     "fastclass.template.text" => "template/text.lua",

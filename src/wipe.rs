@@ -22,8 +22,7 @@ pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
 extern "C-unwind" fn api(mut lua: Stack) -> Results {
     lua.set_top(METATABLE);
     let instance = lua.table_argument(INSTANCE);
-    let is_as_expected =
-        lua.push_metatable(instance).is_some() && lua.address(-1) == lua.address(METATABLE);
+    let is_as_expected = lua.push_metatable(instance).is_some() && lua.address(-1) == lua.address(METATABLE);
     lua.push_nil();
     while is_as_expected && lua.next(instance) {
         lua.pop(1);

@@ -18,17 +18,21 @@ local WORKLOADS = [[
     function script:OnInit() self.ready = true end
   end
 
-  local function spawning(script)
+  local function spawning(script, overrides)
     return function()
       local kept, sum = {}, 0
       for id = 1, 4000 do
-        local instance = spawn(script, { id = id })
+        local instance = spawn(script, overrides and { id = id, Properties = overrides } or { id = id })
         kept[id % 256 + 1], sum = instance, sum + instance.id + instance.PropertiesInstance.group
       end
       return sum
     end
   end
-  return { { "spawn_nested", spawning(Door) }, { "spawn_flat", spawning(Marker) } }]]
+  return {
+    { "spawn_nested", spawning(Door) },
+    { "spawn_flat", spawning(Marker) },
+    { "spawn_overridden", spawning(Door, { locked = true, Rotation = { speed = 90 } }) },
+  }]]
 
 local function workloads(spawn)
   return assert((rawget(_G, "loadstring") or load)(WORKLOADS))(spawn)
@@ -49,12 +53,25 @@ local function deep_copy(value, copies)
   return setmetatable(copy, getmetatable(value))
 end
 
+local function lay_over(target, overrides)
+  for key, value in pairs(overrides) do
+    if type(value) == "table" then
+      lay_over(target[key], value)
+    else
+      target[key] = value
+    end
+  end
+end
+
 local function spawn_in_lua(script, options)
   local instance = setmetatable({
     id = options.id,
     Properties = deep_copy(script.Properties, {}),
     PropertiesInstance = deep_copy(script.PropertiesInstance, {}),
   }, { __index = script })
+  if options.Properties then
+    lay_over(instance.Properties, options.Properties)
+  end
   instance:OnSpawn()
   instance:OnInit()
   return instance

@@ -48,7 +48,25 @@ function scenarios.cocos()
   end
 end
 
-for _, name in ipairs({ "classes", "tracking", "cocos", "loading" }) do
+local ecs = require("fastclass.ecs")
+local Pooled = fastclass(nothing, nil, { prop = nothing })
+Pooled.Reset, Pooled.Update = nothing, nothing
+
+function scenarios.entities()
+  local world, calls = ecs.World(), 0
+  world:AddSystem({ Pooled }, function()
+    calls = calls + 1
+  end)
+  for _ = 1, 3 do
+    local entity = world:CreateEntity({ Properties = { at = { 0, 0 } } }, { Properties = { at = "1,2" } })
+    entity:AddComponent(Pooled).prop = entity.Properties.at[2]
+    world:Update(1)
+    world:RemoveEntity(entity)
+  end
+  assert(calls == 3)
+end
+
+for _, name in ipairs({ "classes", "tracking", "cocos", "entities", "loading" }) do
   local allowed, ran_out = 0, true
   while ran_out do
     collectgarbage()

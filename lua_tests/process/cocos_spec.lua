@@ -42,7 +42,7 @@ describe("cocos2d-x's classes", function()
       local fastclass = require "fastclass"
       fastclass(function() end)()
       for name in pairs(debug.getregistry()["fastclass " .. fastclass._VERSION] or package.loaded) do
-        if name:find("cocos") or name:find("deep_copy") then print(name) end
+        if name:find("cocos") or name:find("deep_copy") or name:find("ecs") or name:find("%.template%.") then print(name) end
       end
       print("checked")]])
     assert.equal("checked\n", output)

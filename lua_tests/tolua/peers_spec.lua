@@ -59,6 +59,23 @@ describe("a class with a C++ parent", function()
   end)
 end)
 
+describe("a component that is userdata", function()
+  it("is attached, updated and detached like any other", function()
+    local View, world = class("View", Sprite), require("fastclass.ecs").World()
+    View.Reset = h.nothing
+    function View:Update(dt)
+      self:setTag(dt)
+    end
+    local entity = world:CreateEntity()
+    local view = entity:AddComponent(View)
+    world:Update(4)
+    assert.is_true(view.entity == entity and entity:GetComponent(View):getTag() == 4)
+    entity:RemoveComponent(view)
+    assert.is_false(view.entity)
+    assert.equal(-1, entity:AddComponent(View):getTag())
+  end)
+end)
+
 describe("setmetatableindex on userdata", function()
   it("makes the peer if it is missing", function()
     local node = Node:create()

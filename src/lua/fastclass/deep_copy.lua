@@ -2,34 +2,62 @@
 -- shape, and metatables are shared. It does not recurse, so any depth will do.
 local engine = require("fastclass.engine")
 local raw_pairs = require("fastclass.raw_pairs")
+local table_new = require("fastclass.luajit_table").new
 
-local getmetatable, setmetatable, type = getmetatable, setmetatable, type
+local getmetatable, next, setmetatable, type = getmetatable, next, setmetatable, type
 
----@type (fun(source: table): table?)?
-local native = engine.name ~= "lua" and require("fastclass.native.deep_copy")(engine.name) or nil
+---Each returns nothing for what it leaves to Lua. `plain` also leaves a root that has a metatable.
+---@type { any: (fun(source: any): table?)?, plain: (fun(source: any): table?)? }
+local native = engine.name ~= "lua" and require("fastclass.native.deep_copy")(engine.name) or {}
+local copy_natively = native.any
+
+---On LuaJIT, counting costs less than growing.
+---@param source table
+---@return table
+local function blank_for(source)
+  if not table_new then
+    return {}
+  end
+  local count, items = 0, 0
+  for key in next, source do
+    count = count + 1
+    items = key == count and count or items
+  end
+  return table_new(items, count - items)
+end
+
+---@param root table
+---@param root_copy table
+---@return table
+local function start_work(root, root_copy)
+  local work = table_new and table_new(8, 8) or {}
+  work[root] = root_copy
+  return work
+end
 
 ---@param root table
 ---@return table
 local function copy_in_lua(root)
-  local copies, pending, count = { [root] = {} }, { root }, 1
-  while count > 0 do
-    local source = pending[count]
-    local copy = copies[source]
-    count = count - 1
+  -- `work` has each copy under its source, and the pending sources as its items.
+  local root_copy, work, count = blank_for(root), nil, 0
+  local source, copy = root, root_copy
+  while true do
     for source_key, source_value in pairs(source) do
       local key, value = source_key, source_value
       if type(key) == "table" then
-        key = copies[source_key]
+        work = work or start_work(root, root_copy)
+        key = work[source_key]
         if not key then
-          key, count = {}, count + 1
-          copies[source_key], pending[count] = key, source_key
+          key, count = blank_for(source_key), count + 1
+          work[source_key], work[count] = key, source_key
         end
       end
       if type(value) == "table" then
-        value = copies[source_value]
+        work = work or start_work(root, root_copy)
+        value = work[source_value]
         if not value then
-          value, count = {}, count + 1
-          copies[source_value], pending[count] = value, source_value
+          value, count = blank_for(source_value), count + 1
+          work[source_value], work[count] = value, source_value
         end
       end
       copy[key] = value
@@ -38,16 +66,31 @@ local function copy_in_lua(root)
     if metatable ~= nil then
       setmetatable(copy, metatable)
     end
+    if count == 0 or not work then
+      return root_copy
+    end
+    source, count = work[count], count - 1
+    copy = work[source]
   end
-  return copies[root]
 end
+
+local deep_copy = {}
 
 ---@generic T
 ---@param value T
 ---@return T
-return function(value)
+function deep_copy.any(value)
   if type(value) ~= "table" then
     return value
   end
-  return native and pairs == raw_pairs and native(value) or copy_in_lua(value)
+  return copy_natively and pairs == raw_pairs and copy_natively(value) or copy_in_lua(value)
 end
+
+---A short cut for a table without a metatable. It may decline, with nil.
+---@type fun(value: any): table?
+deep_copy.plain = native.plain
+  or function(value)
+    return type(value) == "table" and getmetatable(value) == nil and copy_in_lua(value) or nil
+  end
+
+return deep_copy

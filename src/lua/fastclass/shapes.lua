@@ -136,4 +136,8 @@ local function start(class, origin)
   return engine.allocate, { class, false, FIRST_SAMPLE, false, origin = origin }
 end
 
-return { start = start, late_fields = late_fields, learn = cold(learn, with_late, fields_among, has_all, names_of, same_names) }
+return {
+  start = start,
+  late_fields = late_fields,
+  learn = cold(learn, with_late, fields_among, has_all, names_of, same_names),
+}

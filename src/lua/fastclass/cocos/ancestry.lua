@@ -23,15 +23,13 @@ function ancestry.searcher(class)
   -- stylua: ignore
   local function search_supers(_, key)
     local supers = class.__supers
-    local count = #supers
-    if count < 1 then return end
     local parent = supers[1]
-    if parent[key] then return parent[key] elseif count < 2 then return end
+    if parent == nil then return elseif parent[key] then return parent[key] end
     parent = supers[2]
-    if parent[key] then return parent[key] elseif count < 3 then return end
+    if parent == nil then return elseif parent[key] then return parent[key] end
     parent = supers[3]
-    if parent[key] then return parent[key] elseif count < 4 then return end
-    for position = 4, count do
+    if parent == nil then return elseif parent[key] then return parent[key] elseif supers[4] == nil then return end
+    for position = 4, #supers do
       parent = supers[position]
       if parent[key] then return parent[key] end
     end

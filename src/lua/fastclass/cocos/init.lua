@@ -10,7 +10,7 @@ local shapes = require("fastclass.shapes")
 ---Inherited look-ups miss in each class on their way, and a miss is quicker in a table with room.
 local ROOM = 32
 
-local cocos = { iskindof = ancestry.iskindof, clone = require("fastclass.deep_copy") }
+local cocos = { iskindof = ancestry.iskindof, clone = require("fastclass.deep_copy").any }
 
 ---Where `setmetatableindex` is looked up. Once installed that is `_G`, where a game may replace it.
 ---@type table

@@ -6,7 +6,7 @@ local shapes = require("fastclass.shapes")
 
 local NATIVE, LUA = 1, 2
 
-local legacy = { clone = require("fastclass.deep_copy") }
+local legacy = { clone = require("fastclass.deep_copy").any }
 
 ---Where `clone` is looked up. Once installed that is `_G`, where a game may replace it.
 ---@type table

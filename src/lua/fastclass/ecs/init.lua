@@ -7,7 +7,15 @@ local ecs = {}
 
 ---@return fastclass.World
 function ecs.World()
-  local world = { _entities = {}, _blanks = {}, _created = 0, _kinds = {}, _updaters = new_updaters(), _phases = {}, _systems = {} }
+  local world = {
+    _entities = {},
+    _blanks = {},
+    _created = 0,
+    _kinds = {},
+    _updaters = new_updaters(),
+    _phases = {},
+    _systems = {},
+  }
   return setmetatable(world, WORLD)
 end
 

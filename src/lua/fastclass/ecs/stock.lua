@@ -23,7 +23,8 @@ function stock.take(blanks, created)
   if not blanks[1] then
     for position = math.min(math.floor(created / 4) + 1, MAX_BLOCK), 1, -1 do
       local first, attached = stock.new_books()
-      blanks[position] = { id = 0, world = 0, _key = 0, _serial = 0, _kinds = 0, _first = first, _attached = attached }
+      blanks[position] =
+        { id = 0, world = 0, _key = 0, _serial = 0, _kinds = 0, _first = first, _attached = attached }
     end
   end
   return table.remove(blanks)

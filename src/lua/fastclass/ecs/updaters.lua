@@ -66,5 +66,8 @@ end
 ---@return fastclass.Updaters
 return function()
   local rows = setmetatable({}, { __mode = "k" })
-  return setmetatable({ rows = rows, targets = {}, components = {}, count = 0, holes = 0, runs = 0, is_running = false }, Updaters)
+  return setmetatable(
+    { rows = rows, targets = {}, components = {}, count = 0, holes = 0, runs = 0, is_running = false },
+    Updaters
+  )
 end

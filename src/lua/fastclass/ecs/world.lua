@@ -1,10 +1,11 @@
 -- The methods of worlds: their entities and their systems.
 local Entity = require("fastclass.ecs.entity")
-local instances = require("fastclass.template.instances")
 local kinds = require("fastclass.ecs.kinds")
 local lifecycle = require("fastclass.template.lifecycle")
 local new_roster = require("fastclass.ecs.roster")
 local stock = require("fastclass.ecs.stock")
+
+local type = type
 
 ---A roster has two upvalues for each type, and Lua 5.1 allows 60.
 local MAX_TYPES = 16
@@ -21,14 +22,6 @@ local PLAIN_ENTITY = { __index = Entity }
 ---@field _systems table<table, { roster: fastclass.Roster, types: table[], phase: string }>
 local World = {}
 
-local new_scripted_entity = instances.maker(function(script)
-  local methods = {}
-  for name, method in pairs(Entity) do
-    methods[name] = method
-  end
-  return setmetatable(methods, { __index = script })
-end)
-
 ---@param world any
 ---@param method string
 ---@param problem? string|false
@@ -44,11 +37,10 @@ end
 ---@param id any
 ---@return fastclass.Entity?
 function World:GetEntity(id)
-  local entities = self._entities
-  if not entities then
+  if type(self) ~= "table" or not self._entities then
     check(self, "GetEntity")
   end
-  return entities[id]
+  return self._entities[id]
 end
 
 ---Finishes even if hooks fail.
@@ -91,12 +83,28 @@ local function enter(world, entity, id)
   entity._kinds, entities[id], world._created = world._kinds, entity, serial
 end
 
+---@param script table
+---@return table
+local function methods_before(script)
+  local methods = {}
+  for name, method in pairs(Entity) do
+    methods[name] = method
+  end
+  return setmetatable(methods, { __index = script })
+end
+
+local spawn = lifecycle.spawner(methods_before, function(entity, attempt)
+  entity._first, entity._attached = stock.new_books()
+  enter(attempt.world, entity, attempt.id)
+  attempt.entity = entity
+end)
+
 ---@param script? table
 ---@param options? table as for `template.spawn`
 ---@return fastclass.Entity
 ---@return string[]? skipped
 function World:CreateEntity(script, options)
-  if not self._entities or (script == nil and options ~= nil) then
+  if not (self and self._entities) or (script == nil and options ~= nil) then
     check(self, "CreateEntity", "options need a script; for none, pass {}")
   elseif script == nil then
     local entity = stock.take(self._blanks, self._created)
@@ -104,23 +112,23 @@ function World:CreateEntity(script, options)
     return entity
   end
 
-  local properties, per_instance, skipped = lifecycle.prepare(script, options)
-  local id = options and options.id
-  if id == false or id ~= id or self._entities[id] then
-    check(self, "CreateEntity", ("the id %s is taken or unusable; leave it out to get a new one"):format(tostring(id)))
+  local id = type(options) == "table" and options.id or nil
+  if id ~= id or self._entities[id] then
+    check(
+      self,
+      "CreateEntity",
+      ("the id %s is taken or unusable; leave it out to get a new one"):format(tostring(id))
+    )
   end
-  local entity, sample = new_scripted_entity(script)
-  entity.Properties, entity.PropertiesInstance = properties, per_instance
-  entity.archetype = options and options.archetype
-  entity._first, entity._attached = stock.new_books()
-  enter(self, entity, id)
-  local started, problem = pcall(lifecycle.start, entity, sample)
-  if not started then
+  local attempt = { world = self, id = id }
+  local spawned, entity_or_problem, skipped = pcall(spawn, script, options, attempt)
+  if spawned then
+    return entity_or_problem, skipped
+  elseif attempt.entity and attempt.entity._kinds then
     -- The caller never gets this entity, so could not remove it.
-    local _ = entity._kinds and dismantle(entity, false)
-    error(problem, 0)
+    dismantle(attempt.entity, false)
   end
-  return entity, skipped
+  error(entity_or_problem, 0)
 end
 
 ---@param entity fastclass.Entity
@@ -165,7 +173,8 @@ local function why_not_types(types)
     end
     seen[types[count]] = "it is listed twice"
   end
-  return (count == 0 or count > MAX_TYPES) and ("list from 1 to %d component classes"):format(MAX_TYPES) or nil
+  return (count == 0 or count > MAX_TYPES) and ("list from 1 to %d component classes"):format(MAX_TYPES)
+    or nil
 end
 
 ---@param types table[]
@@ -175,7 +184,11 @@ end
 function World:AddSystem(types, action, phase)
   phase = phase or UPDATE
   check(self, "AddSystem", why_not_types(types))
-  check(self, "AddSystem", type(action) ~= "function" and "pass a function(dt, components...) after the types")
+  check(
+    self,
+    "AddSystem",
+    type(action) ~= "function" and "pass a function(dt, components...) after the types"
+  )
   check(self, "AddSystem", type(phase) ~= "string" and 'name the phase with a string, such as "draw"')
 
   local roster, system, by_age = new_roster(types, action), {}, {}

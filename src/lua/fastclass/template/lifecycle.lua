@@ -1,11 +1,14 @@
 -- The steps in the life of a script's instance, shared by `fastclass.template` and `fastclass.ecs`.
-local instances = require("fastclass.template.instances")
+local allocate_generally = require("fastclass.engine.allocators").general
+local copy_plain = require("fastclass.deep_copy").plain
 local properties = require("fastclass.template.properties")
+local shapes = require("fastclass.shapes")
 local subscript = require("fastclass.subscript")
 
-local type = type
+local next, type = next, type
 
 local OPTIONS = { id = true, archetype = true, Properties = true, PropertiesInstance = true }
+local NO_OPTIONS = {}
 
 local lifecycle = {}
 
@@ -15,6 +18,12 @@ local archetypes = setmetatable({}, { __mode = "k" })
 
 ---@type table<table, true>
 local destroyed = setmetatable({}, { __mode = "k" })
+
+---@param key any
+---@return string
+local function path_of(key)
+  return (subscript(key):gsub("^%.", ""))
+end
 
 ---@param script any
 local function expect_script(script)
@@ -46,54 +55,89 @@ end
 ---@return table
 local function archetype_of(script, name)
   return archetypes[script] and archetypes[script][name]
-    or error(("this script has no archetypes%s: define it with template.archetype"):format(subscript(name)), 0)
+    or error(("this script has no archetype %s: define it with template.archetype"):format(path_of(name)), 0)
 end
 
----Everything that can refuse a level's values, done before there is an instance.
 ---@param script table
----@param options? table
----@return table Properties
----@return table PropertiesInstance
----@return string[] skipped
-function lifecycle.prepare(script, options)
-  expect_script(script)
-  local skipped, per_instance = {}, properties.copy(script.PropertiesInstance, "PropertiesInstance")
-  if options == nil then
-    return properties.copy(script.Properties, "Properties"), per_instance, skipped
-  elseif type(options) ~= "table" then
-    error(("expected a table of options such as { id = ... }, not a %s"):format(type(options)), 0)
-  end
-
-  local shared, overrides = options.archetype ~= nil and archetype_of(script, options.archetype), options.Properties
-  local own = overrides == nil and shared or properties.copy(shared or script.Properties, "Properties")
-  if overrides ~= nil then
-    properties.override(own, overrides, "Properties", skipped)
+---@param options table
+---@param per_instance table
+---@param skipped string[]
+---@return table? own the instance's Properties, unless they are just the script's
+local function apply_options(script, options, per_instance, skipped)
+  local own = options.archetype ~= nil and archetype_of(script, options.archetype) or nil
+  if options.Properties ~= nil then
+    own = properties.copy(own or script.Properties, "Properties")
+    properties.override(own, options.Properties, "Properties", skipped)
   end
   if options.PropertiesInstance ~= nil then
     properties.override(per_instance, options.PropertiesInstance, "PropertiesInstance", skipped)
   end
-  for key in pairs(options) do
+  for key in next, options do
     if not OPTIONS[key] then
-      skipped[#skipped + 1] = subscript(key):gsub("^%.", "")
+      skipped[#skipped + 1] = path_of(key)
     end
   end
-  if skipped[2] then
-    table.sort(skipped)
-  end
-  return own, per_instance, skipped
+  table.sort(skipped)
+  return own
 end
 
----@param instance table
----@param sample? fastclass.ScriptMetatable
-function lifecycle.start(instance, sample)
-  if instance.OnSpawn then
-    instance:OnSpawn()
+---The metatable that the instances of one script share.
+---@class fastclass.ScriptMetatable
+---@field __index table
+---@field [1] fastclass.Allocate
+---@field [2] fastclass.Shape
+
+---@param index_for fun(script: table): table where the instances of a script look up what they lack
+---@param enter? fun(instance: table, context: any) called before the hooks
+---@return fun(script: table, options?: table, context?: any): table, string[]
+function lifecycle.spawner(index_for, enter)
+  -- Each value leads to its key, so on Lua 5.1 weak keys alone would keep every script.
+  ---@type table<table, fastclass.ScriptMetatable>
+  local metatables = setmetatable({}, { __mode = "kv" })
+
+  local function meet(script)
+    expect_script(script)
+    local hook = script.OnSpawn or script.OnInit or script.OnShutDown or script.OnDestroy
+    local allocate, shape = shapes.start(script, type(hook) == "function" and hook or nil)
+    local metatable = { allocate, shape, __index = index_for(script) }
+    metatables[script] = metatable
+    return metatable
   end
-  if instance.OnInit and not destroyed[instance] then
-    instance:OnInit()
-  end
-  if sample then
-    instances.learn(sample, instance)
+
+  return function(script, options, context)
+    local metatable, skipped, own = metatables[script] or meet(script), {}, nil
+    local per_instance = copy_plain(script.PropertiesInstance)
+      or properties.copy(script.PropertiesInstance, "PropertiesInstance")
+    if options == nil then
+      options = NO_OPTIONS
+    elseif type(options) ~= "table" then
+      error(("expected a table of options such as { id = ... }, not a %s"):format(type(options)), 0)
+    elseif next(options) ~= "id" or next(options, "id") ~= nil then
+      own = apply_options(script, options, per_instance, skipped)
+    end
+    own = own or copy_plain(script.Properties) or properties.copy(script.Properties, "Properties")
+
+    local shape = metatable[2]
+    local prepared = metatable[1](nil, shape, metatable)
+    local instance = prepared or allocate_generally(nil, shape, metatable)
+    instance.id, instance.Properties, instance.PropertiesInstance = options.id, own, per_instance
+    if options.archetype then
+      instance.archetype = options.archetype
+    end
+    if enter then
+      enter(instance, context)
+    end
+
+    if instance.OnSpawn then
+      instance:OnSpawn()
+    end
+    if instance.OnInit and not destroyed[instance] then
+      instance:OnInit()
+    end
+    if not prepared and shape[3] <= 0 then
+      metatable[1] = shapes.learn(shape, instance)
+    end
+    return instance, skipped
   end
 end
 

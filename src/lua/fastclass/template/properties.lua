@@ -1,5 +1,5 @@
 -- An instance's own copy of a script's defaults, with a level's values laid over it.
-local deep_copy = require("fastclass.deep_copy")
+local deep_copy = require("fastclass.deep_copy").any
 local subscript = require("fastclass.subscript")
 local text = require("fastclass.template.text")
 
@@ -53,7 +53,7 @@ end
 ---@param needed string
 ---@param value any
 local function refuse(path, needed, value)
-  local given = type(value) == "string" and subscript(" " .. value):gsub('^%[" (.*)%]$', '"%1') or "a " .. type(value)
+  local given = type(value) == "string" and ("%q"):format(value) or "a " .. type(value)
   error(("%s must be %s, not %s"):format(path, needed, given), 0)
 end
 

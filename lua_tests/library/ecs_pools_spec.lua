@@ -1,0 +1,137 @@
+local h = require("lua_tests.support.helpers")
+local ecs, cocos, legacy, fastclass = h.part("ecs"), h.part("cocos"), h.part("cocos.legacy"), h.subject()
+
+local function construct(self, power)
+  self.power, self.left = power, power
+end
+
+local function with_ctor(class)
+  class.ctor = construct
+  return class
+end
+
+local DIALECTS = {
+  Class = function()
+    return fastclass.Class(construct)
+  end,
+  ["Class with props"] = function()
+    return fastclass.Class(construct, nil, { power = h.nothing, unset = h.nothing })
+  end,
+  cocos = function()
+    return with_ctor(cocos.class("C"))
+  end,
+  legacy = function()
+    return with_ctor(legacy.class("C"))
+  end,
+}
+
+local function pooled(Type)
+  Type.Reset = h.nothing
+  return Type, ecs.World():CreateEntity()
+end
+
+for dialect, new_type in pairs(DIALECTS) do
+  describe("a pooled component of " .. dialect, function()
+    it("is reused, and shows nothing of its earlier life", function()
+      local Type, entity = pooled(new_type())
+      local used = entity:AddComponent(Type, 1)
+      local keys = h.sorted_keys(used)
+      used.scar, used.unset, used[1], used[used] = true, true, true, true
+      entity:RemoveComponent(used)
+      local reused = entity:AddComponent(Type, 2)
+      assert.is_true(rawequal(used, reused) and reused.power == 2 and reused.unset == nil)
+      assert.same(keys, h.sorted_keys(reused))
+    end)
+
+    it("is not reused if its metatable was changed", function()
+      local Type, entity = pooled(new_type())
+      local used = entity:AddComponent(Type, 1)
+      entity:RemoveComponent(setmetatable(used, { __index = { Reset = h.nothing, scar = true } }))
+      assert.is_nil(entity:AddComponent(Type, 2).scar)
+    end)
+
+    it("allocates nothing once warm #slow", function()
+      local Type, first = pooled(new_type())
+      local world, entities = first.world, { first }
+      Type.Awake, Type.Update, Type.OnDetach = h.nothing, h.nothing, h.nothing
+      world:AddSystem({ Type }, h.nothing)
+      for position = 2, 100 do
+        entities[position] = world:CreateEntity()
+      end
+      local function churn()
+        for round = 1, 20 do
+          for position = 1, 100 do
+            entities[position]:AddComponent(Type, round)
+          end
+          world:Update(1)
+          for position = 1, 100 do
+            entities[position]:RemoveComponent(entities[position]:GetComponent(Type))
+          end
+        end
+      end
+      -- Compiling a trace allocates too.
+      local jit = rawget(_G, "jit") or { on = h.nothing, off = h.nothing }
+      jit.off()
+      churn()
+      h.collect()
+      collectgarbage("stop")
+      -- A collection shrinks the stack, which this call grows again.
+      churn()
+      local before = collectgarbage("count")
+      churn()
+      local after = collectgarbage("count")
+      collectgarbage("restart")
+      jit.on()
+      assert.equal(before, after)
+    end)
+  end)
+end
+
+describe("a pool", function()
+  it("restores the slots of props, and starts their setters from nil", function()
+    local setter, calls = h.recorder()
+    local Type, entity = pooled(fastclass.Class(construct, nil, { power = setter, unset = setter }))
+    local used = entity:AddComponent(Type, 1)
+    fastclass.makereadonly(used, "power")
+    fastclass.makereadonly(used, "left")
+    fastclass.removesetter(used, "unset")
+    entity:RemoveComponent(used)
+    assert.equal(used, entity:AddComponent(Type, 2))
+    assert.same({ power = { 2, setter }, unset = { nil, setter } }, used._)
+    assert.is_true(calls[2][2] == 2 and calls[2][3] == nil)
+  end)
+
+  it("keeps no more than pool_limit, and calls Reset for each", function()
+    local Type, entity = pooled(DIALECTS.Class())
+    local resets
+    Type.Reset, resets = h.recorder()
+    Type.pool_limit = 2
+    local was_used, reused = {}, 0
+    for _ = 1, 5 do
+      was_used[entity:AddComponent(Type)] = true
+    end
+    for component in pairs(was_used) do
+      entity:RemoveComponent(component)
+    end
+    for _ = 1, 5 do
+      reused = reused + (was_used[entity:AddComponent(Type)] and 1 or 0)
+    end
+    assert.same({ 2, 5 }, { reused, #resets })
+  end)
+
+  it("is only for types that have Reset, and whose instances are the class's own making", function()
+    local function create()
+      return {}
+    end
+    local entity = ecs.World():CreateEntity()
+    for _, Type in ipairs({
+      DIALECTS.Class(),
+      pooled(cocos.class("C", create)),
+      (pooled(legacy.class("C", create))),
+    }) do
+      local used = entity:AddComponent(Type)
+      entity:RemoveComponent(used)
+      assert.is_true(entity:AddComponent(Type) ~= used)
+    end
+  end)
+end)
