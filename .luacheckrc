@@ -1,6 +1,5 @@
 std = "max"
 max_line_length = false -- stylua's job
-exclude_files = { "build", "target", ".tools" }
 include_files = { "**/*.lua", "rockspec/*.rockspec" }
 
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }

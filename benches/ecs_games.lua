@@ -1,7 +1,7 @@
 -- One small game in each entity-component library, written as that library's manual shows.
 --
--- Each has four systems, and returns these functions: spawn(x), update(dt), x_of(entity),
--- ignite(entity), quench(entity), settle() (which finishes deferred changes) and burned().
+-- Each has four systems, and returns these functions: spawn(x), despawn(entity), update(dt),
+-- x_of(entity), ignite(entity), quench(entity), burned(), and settle(), which finishes deferred changes.
 local games = {}
 
 function games.fastclass(ecs)
@@ -32,6 +32,9 @@ function games.fastclass(ecs)
     entity:AddComponent(Velocity, 1, 2)
     entity:AddComponent(Health, 100)
     return entity
+  end
+  function game.despawn(entity)
+    world:RemoveEntity(entity)
   end
   function game.update(dt)
     world:Update(dt)
@@ -74,6 +77,9 @@ games["tiny-ecs"] = function(tiny)
       velocity = { x = 1, y = 2 },
       health = { amount = 100 },
     })
+  end
+  function game.despawn(entity)
+    world:removeEntity(entity)
   end
   function game.update(dt)
     world:update(dt)
@@ -139,6 +145,9 @@ function games.concord(concord)
   function game.spawn(x)
     return concord.entity(world):give("position", x, 0):give("velocity", 1, 2):give("health", 100)
   end
+  function game.despawn(entity)
+    entity:destroy()
+  end
   function game.update(dt)
     world:emit("update", dt)
   end
@@ -185,6 +194,9 @@ function games.evolved(evolved)
   local game = {}
   function game.spawn(start)
     return evolved.spawn({ [x] = start, [y] = 0, [speed_x] = 1, [speed_y] = 2, [health] = 100 })
+  end
+  function game.despawn(entity)
+    evolved.destroy(entity)
   end
   function game.update(dt)
     evolved.process_with(group, dt)

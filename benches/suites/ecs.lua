@@ -36,11 +36,25 @@ local WORKLOADS = [[
     end
   end
 
+  local function replacement(count)
+    local game, entities
+    return function()
+      if not game then game, entities = populated(count) end
+      for position = 1, count, count / 2000 do
+        game.despawn(entities[position])
+        entities[position] = game.spawn(position)
+      end
+      game.settle()
+      return game.x_of(entities[1])
+    end
+  end
+
   return {
     { "iterate_10k", iteration(10000) },
     { "iterate_100k", iteration(100000) },
     { "add_remove_10k", add_remove(10000) },
     { "add_remove_100k", add_remove(100000) },
+    { "replace_entities_10k", replacement(10000) },
   }]]
 
 local function contender(name, module)

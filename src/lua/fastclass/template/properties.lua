@@ -71,6 +71,7 @@ local function lay_over(target, overrides, path, skipped, depth)
     elseif kind == given and kind ~= "table" then
       target[key] = value
     else
+      ---@type any
       local own = kind == "table" and rawget(target, key) == nil and deep_copy(default) or default
       local needed
       if given == "string" then
