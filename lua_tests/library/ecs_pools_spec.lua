@@ -75,14 +75,16 @@ for dialect, new_type in pairs(DIALECTS) do
       churn()
       h.collect()
       collectgarbage("stop")
-      -- A collection shrinks the stack, which this call grows again.
-      churn()
-      local before = collectgarbage("count")
-      churn()
-      local after = collectgarbage("count")
+      -- A collection shrinks the stack, which the first pass grows again.
+      local grown
+      for _ = 1, 2 do
+        local before = collectgarbage("count")
+        churn()
+        grown = collectgarbage("count") - before
+      end
       collectgarbage("restart")
       jit.on()
-      assert.equal(before, after)
+      assert.equal(0, grown)
     end)
   end)
 end

@@ -90,13 +90,17 @@ function helpers.finalizable(finalize)
   return proxy
 end
 
--- Compiled traces hold constants, and finalized objects need a second cycle.
+-- Compiled traces hold constants, finalized objects need a second cycle, and each cycle only halves
+-- the VM's own buffers.
 function helpers.collect()
   if helpers.is_luajit then
     rawget(_G, "jit").flush()
   end
   collectgarbage()
-  collectgarbage()
+  repeat
+    local before = collectgarbage("count")
+    collectgarbage()
+  until collectgarbage("count") >= before
 end
 
 -- How many bytes stay in use after `action`, whose result is kept until then.

@@ -1,0 +1,43 @@
+local h = require("lua_tests.support.helpers")
+local lua = require("lua_tests.support.process").lua
+
+describe("a submodule", function()
+  local is_native = os.getenv("SUBJECT") ~= "file"
+
+  for _, name in ipairs({ "cocos", "cocos.legacy", "ecs", "template" }) do
+    it("changes no global and no library: " .. name, function()
+      local output = lua(([[
+        require "lua_tests.support.strict"
+        require "fastclass"
+        table.clear = print
+        local function count() local n = 0 for _ in next, _G do n = n + 1 end return n end
+        local before = count()
+        require "fastclass.%s"
+        print(count() - before, table.clear == print, table.new)]]):format(name))
+      assert.equal("0\ttrue\tnil\n", output)
+    end)
+
+    h.it_if(is_native, "Lua finds the single file only as fastclass", it, pending)(
+      "can be required first: " .. name,
+      function()
+        assert.equal("table\n", lua(("print(type((require 'fastclass.%s')))"):format(name)))
+      end
+    )
+  end
+
+  it("runs a world on a host with no io, os or debug library", function()
+    local output = lua([[
+      io, os, debug = nil
+      local Class = require "fastclass"
+      local world = require("fastclass.ecs").World()
+      local Type = Class(function(self, power) self.power = power end, nil, { power = function() end })
+      function Type:Reset() end
+      world:AddSystem({ Type }, function(_, component) print(component.power, component.scar) end)
+      local entity = world:CreateEntity({})
+      entity:AddComponent(Type, 1).scar = true
+      entity:RemoveComponent(entity:GetComponent(Type))
+      entity:AddComponent(Type, 2)
+      world:Update(1)]])
+    assert.equal("2\tnil\n", output)
+  end)
+end)
