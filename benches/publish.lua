@@ -50,6 +50,8 @@ for line in io.lines(arg[2]) do
     name, column = contender == "fastclass" and "engines", lua .. " " .. engine
   elseif contender == "floor" then
     name = "floor"
+  elseif suite == "ecs_scale" then
+    figure = 1 / figure
   elseif contender ~= "fastclass" then
     -- Here fastclass is the baseline, and every table says how many times faster fastclass is.
     row, figure = workload .. ", " .. contender, 1 / figure

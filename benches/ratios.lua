@@ -69,6 +69,6 @@ for position = 2, #contenders do
     end
   end
   for _, key in ipairs(order) do
-    print(("%s %.2f"):format(key, median(samples[key])))
+    print(("%s %.4f"):format(key, median(samples[key])))
   end
 end
