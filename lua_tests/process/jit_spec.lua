@@ -53,6 +53,22 @@ describe("on LuaJIT", function()
     assert.equal("true\ttrue\n", lua(WATCH .. program))
   end)
 
+  it_on_luajit("constructors get their own arguments, wherever a trace starts", function()
+    local program = [[
+      local values, given, wrong, classes = { print, type, {}, {}, 1, 2 }, {}, 0, {}
+      local function check(_, a, b, c)
+        wrong = wrong + ((a ~= given[1] or b ~= given[2] or c ~= given[3]) and 1 or 0)
+      end
+      for position = 1, 300 do classes[position] = Class(check) end
+      for step = 1, 300000 do
+        local class, count = classes[step % #classes + 1], math.random(0, 3)
+        for position = 1, 3 do given[position] = position <= count and values[math.random(8)] or nil end
+        class(unpack(given, 1, count))
+      end
+      print(wrong)]]
+    assert.equal("0\n", lua(WATCH .. program))
+  end)
+
   it_on_luajit("everything works with the compiler off", function()
     assert.equal(
       "true\tfalse\n",

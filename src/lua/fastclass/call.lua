@@ -43,7 +43,8 @@ local function for_interpreters(class, props, shape)
 end
 
 ---LuaJIT cannot compile passing on `...` in a trace that starts below this frame, as those of cold
----classes do. So the usual numbers of arguments are written out.
+---classes do. So the usual numbers of arguments are written out. They are taken with `select`:
+---in such a trace, 64-bit builds from before July 2022 give `a, b = ...` wrong values (LuaJIT issue 864).
 ---@param class table
 ---@param props? table
 ---@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
@@ -58,16 +59,22 @@ local function for_luajit(class, props, shape)
     local prepared = allocate(props, shape)
     local object = prepared or allocate_generally(props, shape)
     if class._ctor then
-      local count, a, b, c, d, e, f = select("#", ...), ...
-      -- stylua: ignore
-      if count == 1 then class._ctor(object, a)
-      elseif count == 0 then class._ctor(object)
-      elseif count == 2 then class._ctor(object, a, b)
-      elseif count == 3 then class._ctor(object, a, b, c)
-      elseif count == 4 then class._ctor(object, a, b, c, d)
-      elseif count == 5 then class._ctor(object, a, b, c, d, e)
-      elseif count == 6 then class._ctor(object, a, b, c, d, e, f)
-      else class._ctor(object, ...) end
+      local count = select("#", ...)
+      if count == 1 then
+        class._ctor(object, (select(1, ...)))
+      elseif count == 0 then
+        class._ctor(object)
+      elseif count > 6 then
+        class._ctor(object, ...)
+      else
+        local a, b = (select(1, ...)), (select(2, ...))
+        -- stylua: ignore
+        if count == 2 then class._ctor(object, a, b)
+        elseif count == 3 then class._ctor(object, a, b, (select(3, ...)))
+        elseif count == 4 then class._ctor(object, a, b, (select(3, ...)), (select(4, ...)))
+        elseif count == 5 then class._ctor(object, a, b, (select(3, ...)), (select(4, ...)), (select(5, ...)))
+        else class._ctor(object, a, b, (select(3, ...)), (select(4, ...)), (select(5, ...)), (select(6, ...))) end
+      end
     end
     if not prepared and shape[3] <= 0 then
       allocate = learn(shape, object, props)
