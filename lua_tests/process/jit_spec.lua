@@ -9,8 +9,10 @@ local WATCH = [[
     jit.attach(function(event, _, func, pc, reason)
       if event == "stop" then compiled = compiled + 1 end
       local place = event == "abort" and funcinfo(func, pc).loc or ""
-      -- A full code area is the VM's limit, which any program with so many hot functions meets.
-      if place:find("fastclass") and not reasons[reason]:find("mcode") then print(place, reasons[reason]) end
+      -- The assembler's limits are reported wherever the trace ended: a full code area, with many hot
+      -- functions, and too many spill slots, when the loop of `play` has been unrolled many times.
+      local text = place:find("fastclass") and reasons[reason]
+      if text and not (text:find("mcode") or text:find("spill slots")) then print(place, text) end
     end, "trace")
   end
   local function nothing() end
