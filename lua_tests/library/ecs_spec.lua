@@ -223,6 +223,19 @@ describe("a system", function()
     assert.same({ "a" }, log)
   end)
 
+  it("stops at once when it is removed in the middle of an entity's removal", function()
+    spawn("a", A)
+    local doomed, system = spawn("doomed", A, B), nil
+    function B.OnDetach()
+      world:RemoveSystem(system)
+    end
+    system = world:AddSystem({ A }, function(_, a)
+      note(a.name)
+      world:RemoveEntity(doomed)
+    end)
+    assert.equal("a", log_of_update())
+  end)
+
   it("can run another phase, but says so if it runs itself", function()
     spawn("a", A)
     spawn("b", A)

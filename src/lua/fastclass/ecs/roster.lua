@@ -10,6 +10,7 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 ---@class fastclass.Roster
 ---@field put fun(first: table) after a type's first component came or changed
 ---@field drop fun(first: table) after a type's last component went
+---@field clear fun()
 ---@field run fun(argument: any)
 
 ---In this source <<...>> is repeated for each type, with @ as its number, and <<+...>> skips the first.
@@ -52,6 +53,12 @@ function roster.drop(first)
     owners[row] = false
     <<column@[row] = false >>
     holes = holes + 1
+  end
+end
+
+function roster.clear()
+  for row = 1, count do
+    if owners[row] then roster.drop(owners[row]) end
   end
 end
 

@@ -218,8 +218,8 @@ function World:RemoveSystem(system)
   for _, Type in ipairs(entry.types) do
     self._kinds[Type].rosters = copy_of(self._kinds[Type].rosters, roster)
   end
+  roster.clear()
   for _, entity in pairs(self._entities) do
-    roster.drop(entity._first)
     entity._first[roster] = nil
   end
   self._phases[entry.phase], self._systems[system] = copy_of(self._phases[entry.phase], roster), nil
