@@ -13,6 +13,16 @@ runner=(lua_tests/support/runner.lua)
 specs=(lua_tests/{contract,library}/*_spec.lua)
 export LUA_PATH='./?.lua'
 
+# Lua 5.2.4 itself uses freed memory if it collects while making an upvalue, so a copy of it does not.
+collectable_source() {
+  local copy=$TOOLS/stress/source-$1
+  rm -rf "$copy"
+  cp -r "$(source_of "$1")" "$copy"
+  [ "$1" != 5.2 ] ||
+    sed -i 's/^ *uv = &luaC_newobj.*pp.*/{ lu_byte was = g->gcrunning; g->gcrunning = 0; & g->gcrunning = was; }/' "$copy/lfunc.c"
+  echo "$copy"
+}
+
 stress() {
   local version=$1 feature checked=$TOOLS/stress/checked-$1 collecting=$TOOLS/stress/collecting-$1 eager=()
   feature=$(feature_of "$version")
@@ -22,7 +32,7 @@ stress() {
     # 5.1 has no such build, but with these settings each chance to collect is a whole cycle.
     collecting=$checked eager=(-e 'collectgarbage("setpause", 0) collectgarbage("setstepmul", 0)')
   else
-    build_host "$collecting" "$(source_of "$version")" "${SANITIZED[@]}" -DHARDMEMTESTS -DHARDSTACKTESTS
+    build_host "$collecting" "$(collectable_source "$version")" "${SANITIZED[@]}" -DHARDMEMTESTS -DHARDSTACKTESTS
   fi
 
   for engine in $engines; do
