@@ -324,8 +324,16 @@ impl<'a> Table<'a> {
     #[inline(always)]
     fn find(self, name: Name<'a>) -> Option<Cell<'a>> {
         let mut node = self.node(name.0.at(Vm::STRING_HASH).read::<c_uint>() as usize);
-        while node.key().get().name() != Some(name) {
+        // Most chains end within two nodes, and each written-out test is predicted on its own.
+        if !node.has_key(name) {
             node = node.next()?;
+            if !node.has_key(name) {
+                node = node.next()?;
+                while !node.has_key(name) {
+                    unlikely();
+                    node = node.next()?;
+                }
+            }
         }
         Some(node.value())
     }
@@ -350,6 +358,10 @@ impl<'a> Table<'a> {
     }
 }
 
+/// Moves the path that calls it out of the way of the usual one.
+#[cold]
+fn unlikely() {}
+
 #[derive(Clone, Copy)]
 struct Node<'a>(Place<'a>);
 
@@ -362,6 +374,11 @@ impl<'a> Node<'a> {
     #[inline(always)]
     fn key(self) -> Cell<'a> {
         Cell { payload: self.0.at(Vm::NODE_KEY_PAYLOAD), tag: self.0.at(Vm::NODE_KEY_TAG) }
+    }
+
+    #[inline(always)]
+    fn has_key(self, name: Name<'a>) -> bool {
+        self.key().get().name() == Some(name)
     }
 
     #[inline(always)]
