@@ -1,10 +1,11 @@
 //! `iskindof` and look-ups through several parents, for the direct engine. Whatever is not plain
 //! tables goes to the function of the same name in `lua/fastclass/cocos/ancestry.lua`.
 
-use crate::engine::direct::visible_metatable;
+use crate::engine::direct::{rule_out, visible_metatable};
 use crate::engine::names::{self, FROM_LUA, Name, fall_back};
 use crate::vm::view::{self, Event, Frame, Table, Value};
 use crate::vm::{Results, Stack, self_check};
+use std::hint::black_box;
 
 /// Upvalues, after those of every engine function.
 const SUPERS: usize = FROM_LUA + 1;
@@ -55,23 +56,30 @@ fn find_in_supers<'a, T>(
 
 /// Stack: _ key -> the first truthy value among the supers, or nothing
 extern "C-unwind" fn search_supers(lua: Stack) -> Results {
-    let frame = lua.frame();
-    let search = || {
-        let key = frame.holding(2)?.get(2).name()?;
-        inherited(frame, frame.upvalue(CLASS).table()?, key, MAX_DEPTH)
-    };
-    match search() {
-        Some(Some(value)) => {
-            frame.set(2, value);
-            1
-        }
-        Some(None) => 0,
-        None => fall_back(lua, 2),
-    }
+    try_search_supers::<false>(lua.frame()).unwrap_or_else(|| search_supers_thoroughly(lua))
 }
 
+/// Stack: as `search_supers`
+#[cold]
+#[inline(never)]
+extern "C-unwind" fn search_supers_thoroughly(lua: Stack) -> Results {
+    black_box(try_search_supers::<true>(lua.frame()).unwrap_or_else(|| fall_back(lua, 2)))
+}
+
+/// Stack: _ key -> _ value, if there is one
 #[inline(always)]
-fn inherited<'a>(
+fn try_search_supers<const THOROUGH: bool>(frame: Frame) -> Option<Results> {
+    let key = frame.holding(2)?.get(2).name()?;
+    let Some(value) = inherited::<THOROUGH>(frame, frame.upvalue(CLASS).table()?, key, MAX_DEPTH)? else {
+        return Some(0);
+    };
+    frame.set(2, value);
+    Some(1)
+}
+
+/// Unless `THOROUGH`, it follows only metatables as `class` makes them for one parent or none.
+#[inline(always)]
+fn inherited<'a, const THOROUGH: bool>(
     frame: Frame<'a>,
     class: Table<'a>,
     key: view::Name<'a>,
@@ -87,15 +95,16 @@ fn inherited<'a>(
                 if let Some(value) = parent.field(key) {
                     return Some(value.is_truthy().then_some(value));
                 }
-                let metatable =
-                    parent.metatable().filter(|metatable| !metatable.is_known_to_lack(Event::Index));
-                let Some(handler) = metatable.and_then(|metatable| metatable.field(index)) else {
+                if rule_out::<THOROUGH>(frame, parent.metatable(), Event::Index).is_some() {
                     return Some(None);
-                };
+                }
+                let metatable = parent.metatable()?;
+                let handler = if THOROUGH { metatable.field(index) } else { metatable.first_field(index) }?;
                 depth = depth.checked_sub(1)?;
                 match handler.table() {
                     Some(next) => parent = next,
-                    None => return inherited_through(frame, handler, key, depth),
+                    None if THOROUGH => return inherited_through(frame, handler, key, depth),
+                    None => return None,
                 }
             }
         },
@@ -111,7 +120,7 @@ fn inherited_through<'a>(
     key: view::Name<'a>,
     depth: usize,
 ) -> Option<Option<Value<'a>>> {
-    inherited(frame, frame.upvalue_of_sibling(handler, CLASS)?.table()?, key, depth)
+    inherited::<true>(frame, frame.upvalue_of_sibling(handler, CLASS)?.table()?, key, depth)
 }
 
 /// Stack: object name -> boolean

@@ -344,6 +344,13 @@ impl<'a> Table<'a> {
         self.find(name)?.get().present()
     }
 
+    /// Like [`Self::field`], but looks only in the first node: enough for a table of one key.
+    #[inline(always)]
+    pub fn first_field(self, name: Name<'a>) -> Option<Value<'a>> {
+        let node = self.node(0);
+        node.has_key(name).then(|| node.value().get())?.present()
+    }
+
     /// A raw set, done only if it needs neither a new node nor the barrier.
     #[inline(always)]
     pub fn set_known_field(self, name: Name<'a>, value: Value<'a>) -> Option<()> {
