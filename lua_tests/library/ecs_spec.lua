@@ -250,6 +250,41 @@ describe("a system", function()
     assert.equal("aa, ab, ba, bb", log_of_update())
   end)
 
+  it("keeps its order, and skips what is removed, long after the last entity left", function()
+    local entities, doomed = {}, nil
+    for position = 1, 6 do
+      entities[position] = spawn(position, A)
+    end
+    world:AddSystem({ A }, function(_, a)
+      note(a.name)
+      if doomed and doomed:IsValid() then
+        world:RemoveEntity(doomed)
+      end
+    end)
+    world:RemoveEntity(entities[2])
+    for _ = 1, 40 do
+      assert.equal("1, 3, 4, 5, 6", log_of_update())
+    end
+    doomed = entities[5]
+    assert.equal("1, 3, 4, 6", log_of_update())
+  end)
+
+  it("is never given a removed entity when it goes on after a later run", function()
+    local entities = { spawn("a", A), spawn("b", A), spawn("c", A) }
+    world:AddSystem({ A }, function(hook, a)
+      note(a.name)
+      hook()
+    end, "nested")
+    local problem = h.error_of(world.Run, world, "nested", function()
+      world:RemoveEntity(entities[2])
+      world:RemoveEntity(entities[3])
+      world:Run("nested", h.nothing)
+      pcall(world.Run, world, "nested", error)
+    end)
+    assert.matches("phase of its own", problem)
+    assert.same({ "a", "a", "a" }, log)
+  end)
+
   it("does not grow while entities come and go between updates #slow", function()
     world:AddSystem({ A }, h.nothing)
     A.Update = h.nothing
