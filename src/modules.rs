@@ -55,6 +55,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.tracking.references" => "tracking/references.lua",
     "fastclass.tracking.search" => "tracking/search.lua",
     "fastclass.tracking.why" => "tracking/why.lua",
+    "fastclass.upvalues" => "upvalues.lua",
 };
 
 const NATIVE_PARTS: &[(&str, Native)] = &[

@@ -3,6 +3,7 @@ local engine = require("fastclass.engine")
 local new_call = require("fastclass.call")
 local probe = require("fastclass.probe")
 local shell = require("fastclass.class")
+local upvalues_of = require("fastclass.upvalues")
 
 local adopt = {}
 
@@ -20,20 +21,6 @@ local function code_of(value)
     local info = debug.getinfo(value, "S")
     return info.source, info.linedefined
   end
-end
-
----@param closure function
----@return table<string, { value: any }>
-local function upvalues_of(closure)
-  local upvalues = {}
-  for position = 1, 255 do
-    local name, value = debug.getupvalue(closure, position)
-    if not name then
-      break
-    end
-    upvalues[name] = { value = value }
-  end
-  return upvalues
 end
 
 ---Runs `experiment`, then drops the classes that it left in `registry`.

@@ -57,17 +57,19 @@ end
 ---@param class table
 ---@return fastclass.Kind
 function kinds.get(known, class)
-  late_fields[class] = "entity"
-  known[class] = known[class]
-    or {
+  if not known[class] then
+    local cocos = is_cocos(class)
+    late_fields[class] = "entity"
+    known[class] = {
       type = class,
-      is_cocos = is_cocos(class),
+      is_cocos = cocos,
       ancestors = ancestors_of(class),
       rosters = {},
-      renew = renewer_for(class, is_cocos(class)),
+      renew = renewer_for(class, cocos),
       pool = {},
       pooled = 0,
     }
+  end
   return known[class]
 end
 

@@ -1,6 +1,8 @@
 -- Makes a used instance what it was before its constructor ran, without allocating.
 local clear = require("fastclass.luajit_table").clear
 local engine = require("fastclass.engine")
+local is_class = require("fastclass.class").is_class
+local upvalues_of = require("fastclass.upvalues")
 
 local getmetatable, next, rawget, rawset, type = getmetatable, next, rawget, rawset, type
 
@@ -37,12 +39,10 @@ end
 ---@return boolean is_known
 ---@return any props
 local function props_of(class)
-  local debug, call = rawget(_G, "debug"), getmetatable(class).__call
-  for position = 1, debug and type(call) == "function" and 255 or 0 do
-    local name, value = debug.getupvalue(call, position)
-    if name == "props" then
-      return true, value
-    end
+  local call = getmetatable(class).__call
+  local props = rawget(_G, "debug") and type(call) == "function" and upvalues_of(call).props
+  if props then
+    return true, props.value
   end
   return rawget(class, "__index") == class, nil
 end
@@ -103,7 +103,7 @@ end
 return function(class, is_cocos)
   if is_cocos then
     return not class.__create and (rawget(class, "__ctype") and renew_legacy or renew_cocos) or nil
-  elseif not rawget(class, "is_instance") then
+  elseif not is_class(class) then
     return nil
   end
   local is_known, props = props_of(class)
