@@ -13,6 +13,11 @@ function suites.fresh(path, ...)
   return assert(loadfile(path))(...)
 end
 
+-- Likewise for source text.
+function suites.run(source, ...)
+  return assert((rawget(_G, "loadstring") or load)(source))(...)
+end
+
 -- The contenders of a suite whose `make` takes a class.lua or its replacement.
 function suites.against_class_lua(make)
   return {

@@ -60,7 +60,7 @@ local WORKLOADS = [[
 local function contender(name, module)
   return suites.library(name, module, function(library)
     local game_of = require("benches.ecs_games")[name]
-    return assert((rawget(_G, "loadstring") or load)(WORKLOADS))(function()
+    return suites.run(WORKLOADS, function()
       return game_of(library)
     end)
   end)

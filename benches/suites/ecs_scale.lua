@@ -1,4 +1,5 @@
 -- The same number of operations in a world of 10,000 entities, and in one of 100,000.
+local suites = require("benches.suites")
 local Class, ecs = require("fastclass").Class, require("fastclass.ecs")
 
 local WORKLOADS = [[
@@ -49,7 +50,7 @@ local function contender(name, count)
   return {
     name,
     function()
-      return assert((rawget(_G, "loadstring") or load)(WORKLOADS))(Class, ecs, count)
+      return suites.run(WORKLOADS, Class, ecs, count)
     end,
   }
 end

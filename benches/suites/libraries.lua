@@ -41,7 +41,7 @@ local function dialect(derive, constructor, is_a)
     Leaf.%s = init]]):format(derive, constructor)
   local source = SOURCE:format(definitions, (is_a:gsub("wanted", "Root")), (is_a:gsub("wanted", "Other")))
   return function(library)
-    return assert((rawget(_G, "loadstring") or load)(source))(library)
+    return suites.run(source, library)
   end
 end
 

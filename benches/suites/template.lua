@@ -35,7 +35,7 @@ local WORKLOADS = [[
   }]]
 
 local function workloads(spawn)
-  return assert((rawget(_G, "loadstring") or load)(WORKLOADS))(spawn)
+  return suites.run(WORKLOADS, spawn)
 end
 
 -- Like ours, it keeps cycles, shared tables and metatables.
