@@ -13,6 +13,8 @@ engines_of() { case $1 in 5.*) echo direct api lua ;; *) echo lua ;; esac; }
 
 # build_library FEATURE: leaves build/FEATURE/fastclass.so
 build_library() {
+  # The features share one output, so cargo would link it anew at each change of feature.
+  [ -e "build/$1/fastclass.so" ] && [ -z "$(find src Cargo.* build.rs -newer "build/$1/fastclass.so")" ] && return
   cargo build --quiet --locked --release --no-default-features --features "$1"
   mkdir -p "build/$1"
   local built=${CARGO_TARGET_DIR:-target}/release/libfastclass

@@ -17,9 +17,10 @@ odd_host() {
   build_host "$output" "$source" -O0 -w
 }
 
-for version in 5.1 5.2 5.3 5.4 5.5; do
-  odd_host $version table-field lobject.h 's/lu_byte lsizenode;/& void *added;/'
-done
+with_table_field() { odd_host "$1" table-field lobject.h 's/lu_byte lsizenode;/& void *added;/'; }
+patch_release() { build_host "$TOOLS/bin/lua$1" "$(source_of "${1%.9}")" -O2; }
+
+in_parallel with_table_field 5.1 5.2 5.3 5.4 5.5
 odd_host 5.1 header-field lobject.h 's/(define CommonHeader.*) lu_byte tt;/\1 void *added; lu_byte tt;/'
 odd_host 5.1 state-field lstate.h 's/^  lu_byte status;/& void *added;/'
 odd_host 5.3 string-field lobject.h 's/^  unsigned int hash;/  unsigned int added;&/'
@@ -27,5 +28,4 @@ odd_host 5.4 call-field lstate.h 's/^struct CallInfo \{/& void *added;/'
 odd_host 5.4 colours lgc.h 's/(define WHITE0BIT\s+)3/\15/; s/(define BLACKBIT\s+)5/\13/'
 odd_host 5.1 32bits luaconf.h 's/(define LUA_NUMBER\s+)double/\1float/; /define LUA_NUMBER_DOUBLE/d; s/"%lf"/"%f"/'
 odd_host 5.4 32bits luaconf.h 's/(define LUA_32BITS\s+)0/\11/'
-build_host "$TOOLS/bin/lua5.4.0" "$(source_of 5.4.0)" -O2
-build_host "$TOOLS/bin/lua5.4.9" "$(source_of 5.4)" -O2
+in_parallel patch_release 5.4.0 5.4.9
