@@ -1,10 +1,11 @@
 -- The workloads of cocos2d-x's classes. Takes the two generations.
 local cocos, legacy = ...
+local suites = require("benches.suites")
 
-local function repeated(count, body)
+local function repeated(count, body, ...)
   local source =
     "local a, b, c = ... return function() local sum, kept = 0, {} for i = 1, %d do %s end return sum end"
-  return (rawget(_G, "loadstring") or load)(source:format(count, body))
+  return suites.run(source:format(count, body), ...)
 end
 
 local function sprite_of(class)
@@ -44,9 +45,9 @@ config.animations = { "idle", "walk", "attack", "die" }
 local NEW = "local o = a.new(i, 1) kept[i % 256 + 1] = o sum = sum + o.y"
 -- stylua: ignore
 return {
-  { "new", repeated(20000, NEW)(sprite_of(cocos.class)) },
-  { "legacy_new", repeated(20000, NEW)(sprite_of(legacy.class)) },
-  { "iskindof", repeated(10000, "local o = b[i % 64 + 1] if a(o, 'Node') and not a(o, 'Layer') then sum = sum + 1 end")(cocos.iskindof, heroes) },
-  { "multi_parent_lookup", repeated(20000, "local o = a[i % 64 + 1] if o.FromActor and o.FromEvents and o.FromSaved and not o.absent then sum = sum + 1 end")(heroes) },
-  { "clone", repeated(2000, "local o = a(b) kept[i % 256 + 1] = o sum = sum + o.level")(legacy.clone, config) },
+  { "new", repeated(20000, NEW, sprite_of(cocos.class)) },
+  { "legacy_new", repeated(20000, NEW, sprite_of(legacy.class)) },
+  { "iskindof", repeated(10000, "local o = b[i % 64 + 1] if a(o, 'Node') and not a(o, 'Layer') then sum = sum + 1 end", cocos.iskindof, heroes) },
+  { "multi_parent_lookup", repeated(20000, "local o = a[i % 64 + 1] if o.FromActor and o.FromEvents and o.FromSaved and not o.absent then sum = sum + 1 end", heroes) },
+  { "clone", repeated(2000, "local o = a(b) kept[i % 256 + 1] = o sum = sum + o.level", legacy.clone, config) },
 }

@@ -1,7 +1,7 @@
 -- The workloads of Class, shaped like the game's use of it. Takes Class and ReloadedClass, and
 -- returns the workloads and the classes with props that they use.
 local Class, ReloadedClass = ...
-local compile = rawget(_G, "loadstring") or load
+local suites = require("benches.suites")
 
 local notified = 0
 local function on_change()
@@ -24,7 +24,7 @@ local function component(fields, nils, prop_count)
     props["prop" .. i] = on_change
     lines[#lines + 1] = ("self.prop%d = %d"):format(i, i)
   end
-  local class = Class(assert(compile(table.concat(lines, " ") .. " end"))(), nil, props)
+  local class = Class(suites.run(table.concat(lines, " ") .. " end"), nil, props)
   for i = 1, 16 do
     class["Method" .. i] = function()
       return i
@@ -68,7 +68,7 @@ local function for_each(objects, rounds, body)
       for _ = 1, %d do for i = 1, 256 do local o = objects[i] %s end end
       return sum
     end]]
-  return assert(compile(source:format(rounds, body)))(objects, Root, Vector)
+  return suites.run(source:format(rounds, body), objects, Root, Vector)
 end
 
 local write_props = for_each(few, 60, "o.prop1 = i o.prop2 = i o.prop1 = 1 o.prop2 = 2")
