@@ -61,11 +61,11 @@ in_parallel() {
 # source_of VERSION: the folder with that Lua's source, from the lua-src crates. 5.4.0 is the first
 # release of its series, and the others are the latest.
 source_of() {
-  local crate=lua-src-55 pattern=lua-$1.*
-  if [ "$1" = 5.4.0 ]; then crate=lua-src-540 pattern=lua-5.4.0; fi
+  local crate=lua-src-55
+  if [ "$1" = 5.4.0 ]; then crate=lua-src-540; fi
   local manifest
   manifest=$(cargo metadata --quiet --locked --format-version 1 | grep -o "\"manifest_path\":\"[^\"]*/$crate[^\"]*" | cut -d'"' -f4)
-  find "$(dirname "$manifest")" -maxdepth 1 -name "$pattern"
+  find "$(dirname "$manifest")" -maxdepth 1 -name "lua-$1*"
 }
 
 # build_host OUTPUT SOURCE_FOLDER [FLAG]...: an interpreter around lua_tests/hosts/host.c

@@ -18,7 +18,7 @@ odd_host() {
 }
 
 with_table_field() { odd_host "$1" table-field lobject.h 's/lu_byte lsizenode;/& void *added;/'; }
-patch_release() { build_host "$TOOLS/bin/lua$1" "$(source_of "${1%.9}")" -O2; }
+patch_release() { build_host "$TOOLS/bin/lua$1" "$(source_of "$1")" -O2; }
 
 in_parallel with_table_field 5.1 5.2 5.3 5.4 5.5
 odd_host 5.1 header-field lobject.h 's/(define CommonHeader.*) lu_byte tt;/\1 void *added; lu_byte tt;/'
