@@ -69,7 +69,8 @@ extern "C-unwind" fn search_supers_thoroughly(lua: Stack) -> Results {
 /// Stack: _ key -> _ value, if there is one
 #[inline(always)]
 fn try_search_supers<const THOROUGH: bool>(frame: Frame) -> Option<Results> {
-    let key = frame.holding(2)?.get(2).name()?;
+    let frame = frame.holding(2)?;
+    let key = frame.get(2).name()?;
     let Some(value) = inherited::<THOROUGH>(frame, frame.upvalue(CLASS).table()?, key, MAX_DEPTH)? else {
         return Some(0);
     };
@@ -125,18 +126,17 @@ fn inherited_through<'a>(
 
 /// Stack: object name -> boolean
 extern "C-unwind" fn iskindof(lua: Stack) -> Results {
-    let frame = lua.frame();
-    let search = || {
-        let (object, name) = (frame.holding(2)?.get(1).table()?, frame.get(2).name()?);
-        descends(frame, visible_metatable::<true>(frame, object)?, name, MAX_DEPTH)
-    };
-    match search() {
-        Some(found) => {
-            frame.set(2, Value::boolean(found.is_some()));
-            1
-        }
-        None => fall_back(lua, 2),
-    }
+    try_iskindof(lua.frame()).map_or_else(|| fall_back(lua, 2), |()| 1)
+}
+
+/// Stack: object name -> object boolean
+#[inline(always)]
+fn try_iskindof(frame: Frame) -> Option<()> {
+    let frame = frame.holding(2)?;
+    let (object, name) = (frame.get(1).table()?, frame.get(2).name()?);
+    let found = descends(frame, visible_metatable::<true>(frame, object)?, name, MAX_DEPTH)?;
+    frame.set(2, Value::boolean(found.is_some()));
+    Some(())
 }
 
 fn descends<'a>(

@@ -153,8 +153,8 @@ extern "C-unwind" fn is_a_thoroughly(lua: Stack) -> Results {
 /// Stack: value class -> value boolean
 #[inline(always)]
 fn try_is_a<const THOROUGH: bool>(frame: Frame) -> Option<()> {
-    let answer = descends::<THOROUGH>(frame.holding(2)?)?;
-    frame.set(2, Value::boolean(answer));
+    let frame = frame.holding(2)?;
+    frame.set(2, Value::boolean(descends::<THOROUGH>(frame)?));
     Some(())
 }
 
