@@ -68,6 +68,18 @@ describe("an instance with props", function()
     assert.is_nil(object[0 / 0])
     assert.matches("index is nil", h.error_of(class.__newindex, object, nil, 1))
     assert.matches("index is NaN", h.error_of(class.__newindex, object, 0 / 0, 1))
+    assert.matches("index is nil", h.error_of(class.__newindex, object, nil, nil))
+    assert.matches("index is NaN", h.error_of(class.__newindex, object, 0 / 0, nil))
+  end)
+
+  it("stores values that resemble nil, and clears them through __newindex", function()
+    for _, value in ipairs({ false, h.is_luajit and require("ffi").new("void *") or 0 }) do
+      object.field = value
+      assert.is_true(rawequal(value, rawget(object, "field")))
+      assert.same({ "_", "field" }, h.sorted_keys(object))
+      class.__newindex(object, "field", nil)
+      assert.same({ "_" }, h.sorted_keys(object))
+    end
   end)
 
   it("still works as a metatable after a raw set gives it a metamethod", function()

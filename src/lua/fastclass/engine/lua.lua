@@ -2,10 +2,16 @@
 -- native engines fall back on.
 local allocators = require("fastclass.engine.allocators")
 
-local getmetatable, rawget, rawset = getmetatable, rawget, rawset
+local getmetatable, rawget, rawset, type = getmetatable, rawget, rawset, type
 
 ---A chain of `_base` this long is taken for a cycle.
 local MAX_BASES = 1000000
+
+-- Assigned apart, so that LuaJIT does not take it for a constant. For a constant key it compiles a
+-- trace for each layout of instances.
+---@type string
+local slots_key
+slots_key = "_"
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
@@ -21,7 +27,7 @@ local engine = {
 ---@param key any
 ---@return any
 function engine.index(object, key)
-  local slot = rawget(object, "_")[key]
+  local slot = rawget(object, slots_key)[key]
   if slot == nil then
     return getmetatable(object)[key]
   end
@@ -32,13 +38,28 @@ end
 ---@param key any
 ---@param value any
 function engine.newindex(object, key, value)
-  local slot = rawget(object, "_")[key]
+  local slot = rawget(object, slots_key)[key]
   if slot ~= nil then
     local old = slot[1]
     slot[1] = value
     slot[2](object, value, old)
   else
     rawset(object, key, value)
+  end
+end
+
+-- LuaJIT gives a key a node even for a nil, which regrows the instance and multiplies traces. So
+-- there a nil is not stored under an absent name. It takes `type` to tell nil from a null pointer.
+if rawget(_G, "jit") then
+  function engine.newindex(object, key, value)
+    local slot = rawget(object, slots_key)[key]
+    if slot ~= nil then
+      local old = slot[1]
+      slot[1] = value
+      slot[2](object, value, old)
+    elseif value or value == false or type(key) ~= "string" or type(rawget(object, key)) ~= "nil" then
+      rawset(object, key, value)
+    end
   end
 end
 
