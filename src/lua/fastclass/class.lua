@@ -5,8 +5,9 @@ local engine = require("fastclass.engine")
 local new_call = require("fastclass.call")
 local origin_of = require("fastclass.origin")
 local raw_pairs = require("fastclass.raw_pairs")
+local table_new = require("fastclass.luajit_table").new
 
-local rawget, setmetatable, type = rawget, setmetatable, type
+local next, rawget, setmetatable, type = next, rawget, setmetatable, type
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.is_a, engine.copy
 
 local shell = {}
@@ -31,6 +32,17 @@ local function is_class(value)
   return rawget(value, "is_instance") ~= nil
 end
 
+---@param base table
+---@return table
+---@return table
+local function two_with_room_for(base)
+  local count = 0
+  for _ in next, base do
+    count = count + 1
+  end
+  return table_new(0, count + 1), table_new(0, count)
+end
+
 ---@param base any a class to inherit from, or the constructor if there is no base
 ---@param constructor? function
 ---@param props? table
@@ -47,7 +59,12 @@ function shell.Class(base, constructor, props)
       class, inherited = copy(base), copy(base)
     end
     if not class then
-      class, inherited = { __index = false, _base = false, _ctor = false, is_a = false, is_class = false }, {}
+      if table_new then
+        class, inherited = two_with_room_for(base)
+      else
+        class, inherited =
+          { __index = false, _base = false, _ctor = false, is_a = false, is_class = false }, {}
+      end
       for key, member in pairs(base) do
         class[key] = member
         inherited[key] = member
