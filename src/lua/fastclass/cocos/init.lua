@@ -89,7 +89,7 @@ end
 ---@param ... table|function parents, up to the first nil
 ---@return table
 function cocos.class(name, ...)
-  local class = engine.table_with_room and engine.table_with_room(ROOM) or {}
+  local class = engine.table_with_room(ROOM)
   class.__cname = name
   for _, parent in ipairs({ ... }) do
     add_parent(class, parent)

@@ -3,7 +3,6 @@
 -- Made one by one, their tables would lie between those of the components, and a system would wait
 -- for memory about twice as long.
 local table_with_room = require("fastclass.engine").table_with_room
-local table_new = require("fastclass.luajit_table").new
 
 local MAX_BLOCK, ROOM = 1024, 8
 
@@ -12,8 +11,7 @@ local stock = {}
 ---@return table first
 ---@return table attached
 function stock.new_books()
-  local first = table_with_room and table_with_room(ROOM) or table_new and table_new(0, ROOM) or {}
-  return first, { nil, nil, nil, nil, nil, nil, nil, nil }
+  return table_with_room(ROOM), { nil, nil, nil, nil, nil, nil, nil, nil }
 end
 
 ---@param blanks table[]

@@ -5,8 +5,8 @@ local lua_engine = require("fastclass.engine.lua")
 ---@class fastclass.Native
 ---@field requested string? the value of FASTCLASS_ENGINE
 ---@field caller? fun(): string? see origin.lua
----@field direct? fun(fallback: fastclass.Engine): fastclass.NativeEngine
----@field api? fun(fallback: fastclass.Engine): fastclass.NativeEngine
+---@field direct? fun(fallback: fastclass.Engine): fastclass.Engine
+---@field api? fun(fallback: fastclass.Engine): fastclass.Engine
 local native = require("fastclass.native")
 
 ---@type string[]

@@ -1,6 +1,7 @@
 -- The hot paths in Lua: the engine for LuaJIT and for hosts without native modules, and what the
 -- native engines fall back on.
 local allocators = require("fastclass.engine.allocators")
+local table_new = require("fastclass.luajit_table").new
 
 local getmetatable, rawget, rawset, type = getmetatable, rawget, rawset, type
 
@@ -15,13 +16,18 @@ slots_key = "_"
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
----@field table_with_room? fun(fields: integer): table likewise
 local engine = {
   name = "lua",
   tracker = allocators.tracker,
   allocate = allocators.unspecialized,
   specialize = allocators.specialize,
 }
+
+---@param fields integer
+---@return table empty with room for so many fields, where the VM has a way to ask for that
+function engine.table_with_room(fields)
+  return table_new and table_new(0, fields) or {}
+end
 
 ---@param object table
 ---@param key any

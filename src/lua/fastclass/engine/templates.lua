@@ -1,12 +1,9 @@
 -- How native engines make instances at their final size: from a table that has the right keys.
 
----@class fastclass.NativeEngine: fastclass.Engine
----@field table_with_room fun(fields: integer): table
-
 -- Lua 5.1 gives a key a node even when `__newindex` takes the write.
 local PROPS_TAKE_NODES = _VERSION == "Lua 5.1"
 
----@param engine fastclass.NativeEngine
+---@param engine fastclass.Engine
 ---@return fastclass.Specialize
 return function(engine)
   return function(fields, prop_names)
