@@ -37,6 +37,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.engine.allocators" => "engine/allocators.lua",
     "fastclass.engine.lua" => "engine/lua.lua",
     "fastclass.engine.templates" => "engine/templates.lua",
+    "fastclass.engine.traced" => "engine/traced.lua",
     "fastclass.globals" => "globals.lua",
     "fastclass.install" => "install.lua",
     "fastclass.luajit_table" => "luajit_table.lua",

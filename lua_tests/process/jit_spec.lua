@@ -71,10 +71,31 @@ describe("on LuaJIT", function()
     assert.equal("0\n", lua(WATCH .. program))
   end)
 
-  it_on_luajit("everything works with the compiler off", function()
-    assert.equal(
-      "true\tfalse\n",
-      lua(WATCH .. "jit.off() local classes, root = define(16) watch() play(classes, root, 9000)")
-    )
+  it_on_luajit("one loop's traces serve props in any layout", function()
+    local program = [[
+      local objects = {}
+      for count = 1, 40 do
+        local props = { prop = nothing }
+        for other = 1, count do props["other" .. count .. "_" .. other] = nothing end
+        local class = Class(function(self)
+          for field = 1, count do rawset(self, "field" .. field, field) end
+          self.prop = 1
+        end, nil, props)
+        for _ = 1, 20 do objects[count] = class() end
+        -- The metatable is shared, as each class's layout would need a trace of its own.
+        setmetatable(objects[count], getmetatable(objects[1]))
+      end
+      jit.flush()
+      watch()
+      local sum = 0
+      for step = 1, 100000 do sum = sum + objects[step % 40 + 1].prop end
+      print(sum, compiled > 0, compiled < 6 or compiled)]]
+    assert.equal("100000\ttrue\ttrue\n", lua(WATCH .. program))
+  end)
+
+  it_on_luajit("everything works with the compiler off, from before loading or after", function()
+    local program = "local classes, root = define(16) watch() play(classes, root, 9000)"
+    assert.equal("true\tfalse\n", lua("jit.off() " .. WATCH .. program))
+    assert.equal("true\tfalse\n", lua(WATCH .. "jit.off() " .. program))
   end)
 end)

@@ -3,16 +3,10 @@
 local allocators = require("fastclass.engine.allocators")
 local table_new = require("fastclass.luajit_table").new
 
-local getmetatable, rawget, rawset, type = getmetatable, rawget, rawset, type
+local getmetatable, rawget, rawset = getmetatable, rawget, rawset
 
 ---A chain of `_base` this long is taken for a cycle.
 local MAX_BASES = 1000000
-
--- Assigned apart, so that LuaJIT does not take it for a constant. For a constant key it compiles a
--- trace for each layout of instances.
----@type string
-local slots_key
-slots_key = "_"
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
@@ -33,7 +27,7 @@ end
 ---@param key any
 ---@return any
 function engine.index(object, key)
-  local slot = rawget(object, slots_key)[key]
+  local slot = rawget(object, "_")[key]
   if slot == nil then
     return getmetatable(object)[key]
   end
@@ -44,28 +38,13 @@ end
 ---@param key any
 ---@param value any
 function engine.newindex(object, key, value)
-  local slot = rawget(object, slots_key)[key]
+  local slot = rawget(object, "_")[key]
   if slot ~= nil then
     local old = slot[1]
     slot[1] = value
     slot[2](object, value, old)
   else
     rawset(object, key, value)
-  end
-end
-
--- LuaJIT gives a key a node even for a nil, which regrows the instance and multiplies traces. So
--- there a nil is not stored under an absent name. It takes `type` to tell nil from a null pointer.
-if rawget(_G, "jit") then
-  function engine.newindex(object, key, value)
-    local slot = rawget(object, slots_key)[key]
-    if slot ~= nil then
-      local old = slot[1]
-      slot[1] = value
-      slot[2](object, value, old)
-    elseif value or value == false or type(key) ~= "string" or type(rawget(object, key)) ~= "nil" then
-      rawset(object, key, value)
-    end
   end
 end
 
@@ -91,6 +70,12 @@ function engine.is_a(value, class)
     if not ancestor then return false elseif ancestor == class then return true end
   end
   error("is_a: the chain of _base is a cycle", 0)
+end
+
+local jit = rawget(_G, "jit")
+if jit and jit.status() then
+  local traced = require("fastclass.engine.traced")
+  engine.index, engine.newindex, engine.specialize = traced.index, traced.newindex, traced.specialize
 end
 
 return engine
