@@ -95,7 +95,11 @@ describe("fastclass survives", function()
       local class = require("fastclass")(function(self) self.x, self.y = 1, 2 end, nil, { x = function() end })
       for _ = 1, 20 do class() end
       local function use() local object = class() object.x = object.absent return object:is_a(object) end
+      -- Lua's own functions are left whole: LuaJIT trusts the upvalues of its `type`, and would crash.
+      local is_builtin = {}
+      for _, value in pairs(_G) do is_builtin[value] = true end
       local function vandalize(closure, depth)
+        if is_builtin[closure] then return end
         for position = 1, 255 do
           local name, original = debug.getupvalue(closure, position)
           if not name then return end
