@@ -1,6 +1,6 @@
 -- Draws a grid of ratios as an SVG bar chart: a group for each row, and a bar for each column.
 local COLOURS = { "#0072b2", "#56b4e9", "#009e73", "#e69f00", "#d55e00", "#cc79a7", "#777777" }
-local LEFT, TOP, UNIT, BAR, GAP, LIMIT = 110, 64, 120, 5, 10, 5
+local LEFT, TOP, UNIT, BAR, GAP, LIMIT = 120, 64, 120, 5, 10, 5
 
 return function(grid)
   local parts = {}

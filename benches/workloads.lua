@@ -122,6 +122,7 @@ return {
     end
     return kept[256].z
   end },
+  { "temporary_vector", for_each(few, 120, "sum = sum + Vector(i, 1, 2).x") },
   { "define_root", define(nil, { prop = nothing }) },
   { "define_child", define(plain[1], nil) },
   -- The game's mix of accesses, in scattered order over a heap larger than the L2 cache.

@@ -93,6 +93,28 @@ describe("on LuaJIT", function()
     assert.equal("100000\ttrue\ttrue\n", lua(WATCH .. program))
   end)
 
+  it_on_luajit("temporary instances are not allocated", function()
+    local program = [[
+      local source = [=[
+        local Vector = require("fastclass").Class(function(self, x, y, z) self.x@, self.y@, self.z@ = x, y, z end)
+        for _ = 1, 5000 do Vector(1, 2, 3) end
+        return function(sum) for step = 1, 100000 do sum = sum + Vector(step, 1, 2).x@ end return sum end]=]
+      local most = 0
+      collectgarbage("stop")
+      for suffix = 1, 20 do
+        -- Strings hash by the order in which they are made, so this has some of the fields collide.
+        local made = { "x" .. suffix }
+        for other = 1, suffix do made[other + 1] = suffix .. "_" .. other end
+        local add_up = loadstring((source:gsub("@", suffix)))()
+        jit.flush()
+        local before = collectgarbage("count")
+        assert(add_up(0) == 5000050000)
+        most = math.max(most, collectgarbage("count") - before)
+      end
+      print(most < 1000 or most)]]
+    assert.equal("true\n", lua(program))
+  end)
+
   it_on_luajit("everything works with the compiler off, from before loading or after", function()
     local program = "local classes, root = define(16) watch() play(classes, root, 9000)"
     assert.equal("true\tfalse\n", lua("jit.off() " .. WATCH .. program))

@@ -5,9 +5,9 @@ local engine = require("fastclass.engine")
 local new_call = require("fastclass.call")
 local origin_of = require("fastclass.origin")
 local raw_pairs = require("fastclass.raw_pairs")
-local table_new = require("fastclass.luajit_table").new
 
 local next, rawget, setmetatable, type = next, rawget, setmetatable, type
+local on_luajit, table_with_room = rawget(_G, "jit") ~= nil, engine.table_with_room
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.is_a, engine.copy
 
 local shell = {}
@@ -40,7 +40,7 @@ local function two_with_room_for(base)
   for _ in next, base do
     count = count + 1
   end
-  return table_new(0, count + 1), table_new(0, count)
+  return table_with_room(count + 1), table_with_room(count)
 end
 
 ---@param base any a class to inherit from, or the constructor if there is no base
@@ -59,7 +59,7 @@ function shell.Class(base, constructor, props)
       class, inherited = copy(base), copy(base)
     end
     if not class then
-      if table_new then
+      if on_luajit then
         class, inherited = two_with_room_for(base)
       else
         class, inherited =

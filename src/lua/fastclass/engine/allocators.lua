@@ -85,7 +85,7 @@ end
 local SPECIALIZED = [[
 local getmetatable, next, setmetatable, tracker, track, type = ...
 return function(props, shape, metatable)
-  local remaining, first = shape[3], %q
+  local remaining, filler = shape[3], %s
   if remaining <= 0 then return nil end
   shape[3] = remaining - 1
   %s
@@ -93,6 +93,33 @@ return function(props, shape, metatable)
   if tracker[1] then track(shape, object) end
   return object
 end]]
+
+---LuaJIT copies a template that has the keys. Older versions leave some out of it if their value is
+---a literal nil, and a trace that then adds one cannot do away with a temporary instance.
+---@param entries string[] of the table constructor, added to
+---@param names string[]
+---@return string filler
+local function reserve_by_name(entries, names)
+  for _, name in ipairs(names) do
+    entries[#entries + 1] = ("[%q] = filler"):format(name)
+  end
+  return "nil"
+end
+
+---Elsewhere each entry costs a store, so there are just enough to round up to the right size.
+---@param entries string[] of the table constructor, added to
+---@param names string[]
+---@return string filler a key that the instance will have
+local function reserve_by_count(entries, names)
+  local key, count, size = entries[1] and "_" or names[1] or "", #entries + #names, 1
+  while size * 2 < count do
+    size = size * 2
+  end
+  for _ = #entries + 1, math.min(count, size + 1) do
+    table.insert(entries, 1, "[filler] = nil")
+  end
+  return ("%q"):format(key)
+end
 
 ---Mods edit props at any time, so the code checks at each call that they are still the same. A
 ---change brings the next sample nearer, but not so near that compiling could dominate.
@@ -120,25 +147,12 @@ local function source_for(fields, prop_names)
     decline_if("props ~= nil")
   end
 
-  local first = prop_names and "_" or next(fields) or ""
+  local names = {}
   for name in next, fields do
-    if not (prop_names and name == "_") then
-      entries[#entries + 1] = ("[%q] = nil"):format(name)
-    end
+    names[#names + 1] = not (prop_names and name == "_") and name or nil
   end
-  -- LuaJIT sizes a constructor's template by the entries before its first constant key. One that
-  -- has to grow instead moves `_` about, which multiplies traces, and older versions drop its nils.
-  local padding = ("[first] = nil,"):rep(#entries)
-  if not on_luajit then
-    -- Here each entry costs a store, so there are just enough to round up to the right size.
-    local size = 1
-    while size * 2 < #entries do
-      size = size * 2
-    end
-    padding = ("[first] = nil,"):rep(math.min(#entries, size + 1) - (prop_names and 1 or 0))
-    entries = { prop_names and entries[1] }
-  end
-  return SPECIALIZED:format(first, table.concat(lines, "\n"), padding .. table.concat(entries, ","))
+  local filler = (on_luajit and reserve_by_name or reserve_by_count)(entries, names)
+  return SPECIALIZED:format(filler, table.concat(lines, "\n"), table.concat(entries, ","))
 end
 
 ---Classes of one shape share a function, and so its traces.
@@ -162,6 +176,6 @@ local function specialize(fields, prop_names)
   return allocate or unspecialized, false
 end
 
-cold(specialize, source_for)
+cold(specialize, source_for, reserve_by_name)
 
 return { tracker = tracker, general = general, unspecialized = unspecialized, specialize = specialize }
