@@ -214,6 +214,25 @@ describe("overrides", function()
     assert.same({}, (select(2, template.spawn(Door))))
   end)
 
+  it("spell the whole path at any depth", function()
+    Door.Properties = { a = { ["b c"] = { { speed = 1 } } }, d = { e = {} } }
+    local _, skipped = template.spawn(Door, {
+      Properties = { a = { ["b c"] = { { x = 1, y = 1 }, 2 }, z = 1 }, d = { e = { f = 1 } }, g = 1 },
+    })
+    assert.same({
+      "Properties.a.z",
+      'Properties.a["b c"][1].x',
+      'Properties.a["b c"][1].y',
+      'Properties.a["b c"][2]',
+      "Properties.d.e.f",
+      "Properties.g",
+    }, skipped)
+    assert.equal(
+      'Properties.a["b c"][1].speed must be a number, not a boolean',
+      h.error_of(properties_with, { a = { ["b c"] = { { speed = true } } } })
+    )
+  end)
+
   it("fill a vector that is an instance, through its setters", function()
     local on_x, calls = h.recorder()
     local Vector = Class(function(self)

@@ -66,7 +66,8 @@ end
 local function apply_options(script, options, per_instance, skipped)
   local own = options.archetype ~= nil and archetype_of(script, options.archetype) or nil
   if options.Properties ~= nil then
-    own = properties.copy(own or script.Properties, "Properties")
+    local defaults = own or script.Properties
+    own = copy_plain(defaults) or properties.copy(defaults, "Properties")
     properties.override(own, options.Properties, "Properties", skipped)
   end
   if options.PropertiesInstance ~= nil then
@@ -77,7 +78,9 @@ local function apply_options(script, options, per_instance, skipped)
       skipped[#skipped + 1] = path_of(key)
     end
   end
-  table.sort(skipped)
+  if skipped[2] then
+    table.sort(skipped)
+  end
   return own
 end
 

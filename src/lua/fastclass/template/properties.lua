@@ -49,31 +49,42 @@ function properties.copy(defaults, name)
   return deep_copy(getmetatable(defaults) and base_of(defaults) and with_inherited(defaults) or defaults)
 end
 
----@param path string
 ---@param needed string
 ---@param value any
-local function refuse(path, needed, value)
+---@return string
+local function misfit(needed, value)
   local given = type(value) == "string" and ("%q"):format(value) or "a " .. type(value)
-  error(("%s must be %s, not %s"):format(path, needed, given), 0)
+  return (" must be %s, not %s"):format(needed, given)
 end
 
+---@param paths string[]
+---@param from integer
+---@param step string
+local function prefix(paths, from, step)
+  for position = from, #paths do
+    paths[position] = step .. paths[position]
+  end
+end
+
+---Paths are relative to `target`, and grow on the way out, so that overrides that fit spell none.
 ---@param target table
 ---@param overrides table
----@param path string
+---@param name string
 ---@param skipped string[]
 ---@param depth integer
-local function lay_over(target, overrides, path, skipped, depth)
+---@return string? problem a path, and what is wrong there
+local function lay_over(target, overrides, name, skipped, depth)
   for key, value in pairs(overrides) do
     local default = target[key]
     local kind, given = type(default), type(value)
     if default == nil then
-      skipped[#skipped + 1] = path .. subscript(key)
+      skipped[#skipped + 1] = subscript(key)
     elseif kind == given and kind ~= "table" then
       target[key] = value
     else
       ---@type any
       local own = kind == "table" and rawget(target, key) == nil and deep_copy(default) or default
-      local needed
+      local needed, problem
       if given == "string" then
         own, needed = text.read(value, own)
       elseif kind == "boolean" and (value == 0 or value == 1) then
@@ -81,12 +92,17 @@ local function lay_over(target, overrides, path, skipped, depth)
       elseif kind ~= given then
         needed = "a " .. kind
       elseif depth == MAX_DEPTH then
-        error(path:match("^%a+") .. " has overrides that are a cycle, or over 100 tables deep", 0)
+        error(name .. " has overrides that are a cycle, or over 100 tables deep", 0)
       else
-        lay_over(own, value, path .. subscript(key), skipped, depth + 1)
+        local next_skipped = #skipped + 1
+        problem = lay_over(own, value, name, skipped, depth + 1)
+        if skipped[next_skipped] then
+          prefix(skipped, next_skipped, subscript(key))
+        end
       end
-      if needed then
-        refuse(path .. subscript(key), needed, value)
+      problem = needed and misfit(needed, value) or problem
+      if problem then
+        return subscript(key) .. problem
       end
       target[key] = own
     end
@@ -98,10 +114,14 @@ end
 ---@param name string
 ---@param skipped string[] gets the path of each unknown key
 function properties.override(target, overrides, name, skipped)
-  if type(overrides) ~= "table" then
-    refuse(name, "a table", overrides)
+  local next_skipped = #skipped + 1
+  local problem = type(overrides) ~= "table" and misfit("a table", overrides)
+    or lay_over(target, overrides, name, skipped, 0)
+  if problem then
+    error(name .. problem, 0)
+  elseif skipped[next_skipped] then
+    prefix(skipped, next_skipped, name)
   end
-  lay_over(target, overrides, name, skipped, 0)
 end
 
 return properties
