@@ -6,6 +6,7 @@ mod engine;
 mod holders;
 mod modules;
 mod origin;
+mod rows;
 #[allow(unsafe_code)]
 mod vm;
 mod wipe;

@@ -4,7 +4,7 @@
 //! `package.loaded`, and clearing that table cannot split the state in two.
 
 use crate::vm::{Kind, Native, Results, Stack, host};
-use crate::{cocos, deep_copy, engine, holders, wipe};
+use crate::{cocos, deep_copy, engine, holders, rows, wipe};
 
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
 
@@ -64,6 +64,7 @@ const NATIVE_PARTS: &[(&str, Native)] = &[
     ("fastclass.native.cocos", cocos::open),
     ("fastclass.native.deep_copy", deep_copy::open),
     ("fastclass.native.holders", holders::open),
+    ("fastclass.native.rows", rows::open),
     ("fastclass.native.wipe", wipe::open),
 ];
 

@@ -213,6 +213,56 @@ describe("a system", function()
     assert.equal("e, f", log_of_update())
   end)
 
+  it("goes on while its action moves the stack and its columns", function()
+    local function deepen(levels)
+      return levels > 0 and deepen(levels - 1) + 1 or 0
+    end
+    spawn("a", A, B)
+    spawn("b", A, B)
+    world:AddSystem({ A, B }, function(_, a, b)
+      for _ = 1, 50 do
+        spawn("late", A, B)
+      end
+      deepen(300)
+      collectgarbage()
+      note(a.name .. b.name)
+    end)
+    assert.equal("aa, bb", log_of_update())
+  end)
+
+  it("may yield", function()
+    spawn("a", A)
+    spawn("b", A)
+    world:AddSystem({ A }, function(_, a)
+      coroutine.yield(a.name)
+    end)
+    local step = coroutine.wrap(function()
+      world:Update(1)
+      return "done"
+    end)
+    assert.same({ "a", "b", "done" }, { step(), step(), step() })
+  end)
+
+  it("shares a type with any number of others, which come and go", function()
+    local systems = {}
+    for position = 1, 300 do
+      systems[position] = world:AddSystem({ A }, function(_, a)
+        note(a.name .. position)
+      end)
+    end
+    local first = entity:AddComponent(A, "a")
+    entity:AddComponent(A, "b")
+    log_of_update()
+    assert.same({ 300, "a1", "a300" }, { #log, log[1], log[300] })
+    for position = 2, 299 do
+      world:RemoveSystem(systems[position])
+    end
+    entity:RemoveComponent(first)
+    assert.equal("b1, b300", log_of_update())
+    world:RemoveEntity(entity)
+    assert.equal("", log_of_update())
+  end)
+
   it("runs in its own phase, until it is removed", function()
     spawn("a", A)
     local system = world:AddSystem({ A }, note_name, "draw")

@@ -318,14 +318,17 @@ impl Stack {
         rest(self)
     }
 
-    /// Whether Lua code called in place of this function could yield. Stack: unchanged
-    pub fn may_yield(&mut self) -> bool {
-        #[cfg(api51)]
-        return false;
-        #[cfg(feature = "lua52")]
+    /// Whether the code that called this function might be able to yield. Stack: unchanged
+    pub fn is_in_coroutine(&mut self) -> bool {
+        #[cfg(any(api51, feature = "lua52"))]
         return (api!(self, lua_pushthread) == 0, self.pop(1)).0;
         #[cfg(not(any(api51, feature = "lua52")))]
         return api!(self, lua_isyieldable) != 0;
+    }
+
+    /// Whether a metamethod written in Lua could yield in place of this function. Stack: unchanged
+    pub fn may_yield(&mut self) -> bool {
+        !cfg!(api51) && self.is_in_coroutine()
     }
 
     /// Compares two values, honouring `__eq`. Stack: unchanged

@@ -60,7 +60,7 @@ function Entity:AddComponent(Type, ...)
     pool[pooled], kind.pooled = false, pooled - 1
   end
   if component and kind.renew(component, Type) then
-    local constructor = Type[kind.is_cocos and "ctor" or "_ctor"]
+    local constructor = Type[kind.constructor_key]
     if constructor then
       constructor(component, ...)
     end
@@ -79,13 +79,15 @@ function Entity:AddComponent(Type, ...)
     check(self, "AddComponent", nil, true)
   elseif not first[Type] then
     first[Type] = component
-    local rosters = kind.rosters
-    for position = 1, #rosters do
-      rosters[position].put(first)
+    local put = kind.put
+    if put then
+      put(first)
     end
   elseif Type.unique then
     component.entity = false
     return first[Type]
+  else
+    kind.has_repeated = true
   end
   local attached = self._attached
   local length = #attached
@@ -186,15 +188,12 @@ function Entity:RemoveComponent(component)
   attached[last + 1] = nil
   attached[last] = nil
 
-  local Type, first, rosters = kind.type, self._first, kind.rosters
-  if rawequal(first[Type], component) then
+  local Type, first = kind.type, self._first
+  if not kind.has_repeated or rawequal(first[Type], component) then
     first[Type] = successor
-    for index = 1, #rosters do
-      if successor then
-        rosters[index].put(first)
-      else
-        rosters[index].drop(first)
-      end
+    local tell_rosters = successor and kind.put or kind.drop
+    if tell_rosters then
+      tell_rosters(first)
     end
   end
   if kind.has_updated then

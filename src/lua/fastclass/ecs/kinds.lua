@@ -2,13 +2,19 @@
 local late_fields = require("fastclass.shapes").late_fields
 local renewer_for = require("fastclass.ecs.renew")
 
+---@alias fastclass.TellRosters fun(first: table)
+
 ---@class fastclass.Kind
 ---@field type table
 ---@field is_cocos boolean
+---@field constructor_key string
 ---@field ancestors table<table, true> the type too
 ---@field rosters fastclass.Roster[] of the systems that name the type
+---@field put fastclass.TellRosters|false that of every roster
+---@field drop fastclass.TellRosters|false likewise
 ---@field renew? fastclass.Renew nil if instances cannot be reused
----@field has_updated? boolean whether any instance has been among the updaters
+---@field has_updated boolean whether any instance has been among the updaters
+---@field has_repeated boolean whether any entity has had two instances at once
 ---@field pool (table|false)[]
 ---@field pooled integer
 
@@ -63,14 +69,41 @@ function kinds.get(known, class)
     known[class] = {
       type = class,
       is_cocos = cocos,
+      constructor_key = cocos and "ctor" or "_ctor",
       ancestors = ancestors_of(class),
       rosters = {},
+      put = false,
+      drop = false,
       renew = renewer_for(class, cocos),
+      has_updated = false,
+      has_repeated = false,
       pool = {},
       pooled = 0,
     }
   end
   return known[class]
+end
+
+---@param step fastclass.TellRosters
+---@param rest fastclass.TellRosters|false
+---@return fastclass.TellRosters
+local function chained(step, rest)
+  return rest and function(first)
+    step(first)
+    return rest(first)
+  end or step
+end
+
+---A chain of calls costs less than a loop over the few rosters that a type has.
+---@param kind fastclass.Kind
+---@param rosters fastclass.Roster[]
+function kinds.set_rosters(kind, rosters)
+  ---@type fastclass.TellRosters|false, fastclass.TellRosters|false
+  local put, drop = false, false
+  for _, roster in ipairs(rosters) do
+    put, drop = chained(roster.put, put), chained(roster.drop, drop)
+  end
+  kind.rosters, kind.put, kind.drop = rosters, put, drop
 end
 
 return kinds

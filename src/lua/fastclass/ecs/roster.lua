@@ -1,9 +1,15 @@
 -- What one system is called with: a row for each matching entity, and a column for each type.
 --
 -- Rows keep the order in which entities came to match. One that leaves makes a hole, and holes are
--- closed when they are many or have stopped coming, never under a running loop. Vacant places hold
+-- closed when they are many, never under a running loop. Vacant places hold
 -- false, not nil, so that no table is ever rehashed. Each roster is compiled for its number of types,
 -- and has traces of its own.
+local engine = require("fastclass.engine")
+
+---Does as many rows as it can natively, and returns their number.
+---@type (fun(action: function, argument: any, count: integer, ...: table): integer)|false
+local visit = engine.name == "direct" and require("fastclass.native.rows")
+
 local compile = rawget(_G, "loadstring") or rawget(_G, "load")
 local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
@@ -16,16 +22,9 @@ local unpack = rawget(table, "unpack") or rawget(_G, "unpack")
 
 ---In this source <<...>> is repeated for each type, with @ as its number, and <<+...>> skips the first.
 local SOURCE = [[
-local action, roster<<, Type@>> = ...
+local visit, action, roster<<, Type@>> = ...
 local owners<<, column@>> = {}<<, {}>>
 local count, holes, runs, is_running = 0, 0, 0, false
-local holes_seen, quiet_since, was_interrupted = 0, 0, false
-
--- A run that starts without holes tests no row. It uses `call`, which a drop turns into this.
-local call
-local function call_unless_gone(argument<<, component@>>)
-  if component1 then return action(argument<<, component@>>) end
-end
 
 local function close_holes()
   local kept = 0
@@ -60,7 +59,7 @@ function roster.drop(first)
     first[roster] = false
     owners[row] = false
     <<column@[row] = false >>
-    holes, call = holes + 1, call_unless_gone
+    holes = holes + 1
   end
 end
 
@@ -71,20 +70,13 @@ function roster.clear()
 end
 
 function roster.run(argument)
-  if holes ~= holes_seen then holes_seen, quiet_since = holes, runs end
-  if count < holes * 4 or holes > 0 and runs > quiet_since + 16 then close_holes() end
-  -- An unfinished run may yet go on, and must not find `call` turned back.
-  was_interrupted = was_interrupted or is_running
-  local this_run, action<<, column@>> = runs + 1, action<<, column@>>
+  if count < holes * 4 then close_holes() end
+  local this_run, last, action<<, column@>> = runs + 1, count, action<<, column@>>
   runs, is_running = this_run, true
-  if holes == 0 and not was_interrupted then
-    call = action
-    for row = 1, count do call(argument<<, column@[row]>>) end
-  else
-    for row = 1, count do
-      local component1 = column1[row]
-      if component1 then action(argument, component1<<+, column@[row]>>) end
-    end
+  local visited = visit and visit(action, argument, last<<, column@>>) or 0
+  for row = visited + 1, last do
+    local component1 = column1[row]
+    if component1 then action(argument, component1<<+, column@[row]>>) end
   end
   is_running = false
   if runs ~= this_run then
@@ -104,6 +96,6 @@ return function(types, action)
     return table.concat(copies)
   end)
   local roster = {}
-  assert(compile(source, "=fastclass.ecs.roster"))(action, roster, unpack(types))
+  assert(compile(source, "=fastclass.ecs.roster"))(visit, action, roster, unpack(types))
   return roster
 end

@@ -202,7 +202,9 @@ function World:AddSystem(types, action, phase)
     roster.put(entity._first)
   end
   for _, Type in ipairs(types) do
-    table.insert(kinds.get(self._kinds, Type).rosters, roster)
+    local kind = kinds.get(self._kinds, Type)
+    table.insert(kind.rosters, roster)
+    kinds.set_rosters(kind, kind.rosters)
   end
   self._phases[phase] = copy_of(self._phases[phase])
   table.insert(self._phases[phase], roster)
@@ -216,7 +218,8 @@ function World:RemoveSystem(system)
   check(self, "RemoveSystem", not entry and "pass what this world's AddSystem returned, once")
   local roster = entry.roster
   for _, Type in ipairs(entry.types) do
-    self._kinds[Type].rosters = copy_of(self._kinds[Type].rosters, roster)
+    local kind = self._kinds[Type]
+    kinds.set_rosters(kind, copy_of(kind.rosters, roster))
   end
   roster.clear()
   for _, entity in pairs(self._entities) do
