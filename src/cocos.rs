@@ -11,6 +11,9 @@ use std::hint::black_box;
 const SUPERS: usize = FROM_LUA + 1;
 const CLASS_NAME: usize = FROM_LUA + 2;
 const CLASS: usize = FROM_LUA + 3;
+/// The first parents of the class as it was defined, padded with nil.
+const PARENTS: usize = FROM_LUA + 4;
+const KEPT_PARENTS: usize = 4;
 
 /// Deeper ancestries, and so cycles, are left to Lua.
 const MAX_DEPTH: usize = 32;
@@ -27,25 +30,37 @@ pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
     1
 }
 
-/// Stack: Lua function, class if it searches supers -> the native function
+/// Stack: Lua function, class and its `__supers` if it searches those -> the native function
 extern "C-unwind" fn speed_up<const SEARCHES: bool>(mut lua: Stack) -> Results {
-    lua.set_top(2);
-    for name in ["__supers", "__cname"] {
-        lua.push_str(name);
-        lua.insert(-2);
+    lua.set_top(3);
+    let supers = lua.table_at(3);
+    lua.push_value(1);
+    lua.push_str("__supers");
+    lua.push_str("__cname");
+    lua.push_value(2);
+    for position in 1..=KEPT_PARENTS as i32 {
+        match supers {
+            Some(supers) => _ = lua.push_item(supers, position),
+            None => lua.push_nil(),
+        }
     }
-    names::push_closure(&mut lua, if SEARCHES { search_supers } else { iskindof }, 4);
+    names::push_closure(&mut lua, if SEARCHES { search_supers } else { iskindof }, 4 + KEPT_PARENTS as i32);
     1
 }
 
-/// Asks `find` about each of the class's `__supers` in turn. The outer `None` means "ask Lua".
+#[inline(always)]
+fn plain_list(supers: Value<'_>) -> Option<Table<'_>> {
+    supers.table().filter(|supers| supers.metatable().is_none())
+}
+
+/// Asks `find` about each of `supers` in turn, from `start`. The outer `None` means "ask Lua".
 #[inline(always)]
 fn find_in_supers<'a, T>(
-    supers: Value<'a>,
+    supers: Table<'a>,
+    start: usize,
     mut find: impl FnMut(Table<'a>) -> Option<Option<T>>,
 ) -> Option<Option<T>> {
-    let supers = supers.table().filter(|supers| supers.metatable().is_none())?;
-    for index in 0..supers.array_limit() {
+    for index in start..supers.array_limit() {
         let Some(parent) = supers.item(index)?.get().present() else { return Some(None) };
         if let Some(found) = find(parent.table()?)? {
             return Some(Some(found));
@@ -70,58 +85,91 @@ extern "C-unwind" fn search_supers_thoroughly(lua: Stack) -> Results {
 #[inline(always)]
 fn try_search_supers<const THOROUGH: bool>(frame: Frame) -> Option<Results> {
     let frame = frame.holding(2)?;
-    let key = frame.get(2).name()?;
-    let Some(value) = inherited::<THOROUGH>(frame, frame.upvalue(CLASS).table()?, key, MAX_DEPTH)? else {
-        return Some(0);
-    };
+    let (class, key) = (frame.upvalue(CLASS).table()?, frame.get(2).name()?);
+    let search = Search { frame, key, index: Name::Index.view(frame)? };
+    let found = if THOROUGH { search.in_supers(class, MAX_DEPTH) } else { search.in_kept_parents(class) };
+    let Some(value) = found? else { return Some(0) };
     frame.set(2, value);
     Some(1)
 }
 
-/// Unless `THOROUGH`, it follows only metatables as `class` makes them for one parent or none.
-#[inline(always)]
-fn inherited<'a, const THOROUGH: bool>(
+/// One look-up of `key`.
+#[derive(Clone, Copy)]
+struct Search<'a> {
     frame: Frame<'a>,
-    class: Table<'a>,
     key: view::Name<'a>,
-    depth: usize,
-) -> Option<Option<Value<'a>>> {
-    let index = Name::Index.view(frame)?;
-    find_in_supers(
-        class.field(frame.upvalue(SUPERS).name()?)?,
-        #[inline(always)]
-        |mut parent| {
-            let mut depth = depth;
-            loop {
-                if let Some(value) = parent.field(key) {
-                    return Some(value.is_truthy().then_some(value));
-                }
-                if rule_out::<THOROUGH>(frame, parent.metatable(), Event::Index).is_some() {
-                    return Some(None);
-                }
-                let metatable = parent.metatable()?;
-                let handler = if THOROUGH { metatable.field(index) } else { metatable.first_field(index) }?;
-                depth = depth.checked_sub(1)?;
-                match handler.table() {
-                    Some(next) => parent = next,
-                    None if THOROUGH => return inherited_through(frame, handler, key, depth),
-                    None => return None,
-                }
-            }
-        },
-    )
+    index: view::Name<'a>,
 }
 
-/// Goes on from a parent that has several parents itself, if `handler` is its `search_supers`.
-#[cold]
-#[inline(never)]
-fn inherited_through<'a>(
-    frame: Frame<'a>,
-    handler: Value<'a>,
-    key: view::Name<'a>,
-    depth: usize,
-) -> Option<Option<Value<'a>>> {
-    inherited::<true>(frame, frame.upvalue_of_sibling(handler, CLASS)?.table()?, key, depth)
+impl<'a> Search<'a> {
+    #[inline(always)]
+    fn supers_of(self, class: Table<'a>) -> Option<Table<'a>> {
+        plain_list(class.field(self.frame.upvalue(SUPERS).name()?)?)
+    }
+
+    fn in_supers(self, class: Table<'a>, depth: usize) -> Option<Option<Value<'a>>> {
+        find_in_supers(self.supers_of(class)?, 0, |parent| self.in_chain::<true>(parent, depth))
+    }
+
+    /// Searches each kept parent, and only then checks that `__supers` still has it. The processor
+    /// does both at once, where it would otherwise wait for the five loads that lead to the parent.
+    #[inline(always)]
+    fn in_kept_parents(self, class: Table<'a>) -> Option<Option<Value<'a>>> {
+        let supers = self.supers_of(class)?;
+        // As a loop, this loses most of its gain.
+        macro_rules! ask {
+            ($($index:literal)*) => {$(
+                const { assert!($index < KEPT_PARENTS) };
+                let Some(listed) = supers.item($index) else {
+                    return supers.ends_at_array_limit().then_some(None);
+                };
+                let Some(parent) = self.frame.upvalue(PARENTS + $index).table() else {
+                    return listed.get().is_nil().then_some(None);
+                };
+                let found = self.in_chain::<false>(parent, MAX_DEPTH)?;
+                (listed.get().table()? == parent).then_some(())?;
+                if found.is_some() {
+                    return Some(found);
+                }
+            )*};
+        }
+        ask!(0 1 2 3);
+        find_in_supers(
+            supers,
+            KEPT_PARENTS,
+            #[inline(always)]
+            |parent| self.in_chain::<false>(parent, MAX_DEPTH),
+        )
+    }
+
+    /// Unless `THOROUGH`, it follows only metatables as `class` makes them for one parent or none.
+    #[inline(always)]
+    fn in_chain<const THOROUGH: bool>(
+        self,
+        mut class: Table<'a>,
+        mut depth: usize,
+    ) -> Option<Option<Value<'a>>> {
+        loop {
+            if let Some(value) = class.field(self.key) {
+                return Some(value.is_truthy().then_some(value));
+            }
+            if rule_out::<THOROUGH>(self.frame, class.metatable(), Event::Index).is_some() {
+                return Some(None);
+            }
+            let metatable = class.metatable()?;
+            depth = depth.checked_sub(1)?;
+            let handler =
+                if THOROUGH { metatable.field(self.index) } else { metatable.first_field(self.index) }?;
+            match handler.table() {
+                Some(parent) => class = parent,
+                // It has several parents itself, if `handler` is its `search_supers`.
+                None if THOROUGH => {
+                    return self.in_supers(self.frame.upvalue_of_sibling(handler, CLASS)?.table()?, depth);
+                }
+                None => return None,
+            }
+        }
+    }
 }
 
 /// Stack: object name -> boolean
@@ -152,7 +200,7 @@ fn descends<'a>(
         return Some(Some(()));
     }
     match class.field(frame.upvalue(SUPERS).name()?) {
-        Some(supers) => find_in_supers(supers, |parent| descends(frame, parent, name, depth)),
+        Some(supers) => find_in_supers(plain_list(supers)?, 0, |parent| descends(frame, parent, name, depth)),
         None => Some(None),
     }
 }

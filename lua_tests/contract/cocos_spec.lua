@@ -62,6 +62,19 @@ describe("cocos2d-x 3.17's class", function()
     assert.is_nil(C.b)
   end)
 
+  it("forgets a parent that is replaced or removed, wherever it stood", function()
+    for position = 1, 6 do
+      local parents = { {}, {}, {}, {}, {}, {} }
+      parents[position].old = true
+      local C = class("C", h.unpack(parents))
+      assert.is_true(C.old)
+      C.__supers[position] = { added = true }
+      assert.is_true(C.added and C.old == nil)
+      table.remove(C.__supers, position)
+      assert.is_true(C.added == nil and C.old == nil)
+    end
+  end)
+
   it("asks the __index function of a parent", function()
     local echo = setmetatable({}, {
       __index = function(_, key)

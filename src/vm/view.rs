@@ -344,11 +344,11 @@ impl<'a> Table<'a> {
         self.find(name)?.get().present()
     }
 
-    /// Like [`Self::field`], but looks only in the first node: enough for a table of one key.
+    /// The value under `name`, which may be nil, if it is in the first node: enough for a table of one key.
     #[inline(always)]
     pub fn first_field(self, name: Name<'a>) -> Option<Value<'a>> {
         let node = self.node(0);
-        node.has_key(name).then(|| node.value().get())?.present()
+        node.has_key(name).then(|| node.value().get())
     }
 
     /// A raw set, done only if it needs neither a new node nor the barrier.

@@ -7,7 +7,7 @@ local getmetatable, ipairs, rawget, type = getmetatable, ipairs, rawget, type
 ---Each wraps the Lua function in one that does the common cases natively.
 ---@class fastclass.NativeCocos
 ---@field iskindof? fun(fallback: function): function
----@field search_supers? fun(fallback: function, class: table): function
+---@field search_supers? fun(fallback: function, class: table, supers: table[]): function
 local native = engine.name == "direct" and require("fastclass.native.cocos") or {}
 
 ---An ancestry this deep is taken for a cycle.
@@ -34,7 +34,7 @@ function ancestry.searcher(class)
       if parent[key] then return parent[key] end
     end
   end
-  return native.search_supers and native.search_supers(search_supers, class) or search_supers
+  return native.search_supers and native.search_supers(search_supers, class, class.__supers) or search_supers
 end
 
 -- stylua: ignore
