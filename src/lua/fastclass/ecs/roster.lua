@@ -1,7 +1,7 @@
 -- What one system is called with: a row for each matching entity, and a column for each type.
 --
 -- Rows keep the order in which entities came to match. One that leaves makes a hole, and holes are
--- closed when they are many, never under a running loop. Vacant places hold
+-- closed when they are many or have stopped coming, never under a running loop. Vacant places hold
 -- false, not nil, so that no table is ever rehashed. Each roster is compiled for its number of types,
 -- and has traces of its own.
 local engine = require("fastclass.engine")
@@ -25,6 +25,13 @@ local SOURCE = [[
 local visit, action, roster<<, Type@>> = ...
 local owners<<, column@>> = {}<<, {}>>
 local count, holes, runs, is_running = 0, 0, 0, false
+local holes_seen, quiet_since, was_interrupted = 0, 0, false
+
+-- A run that starts without holes tests no row. It uses `call`, which a drop turns into this.
+local call
+local function call_unless_gone(argument<<, component@>>)
+  if component1 then return action(argument<<, component@>>) end
+end
 
 local function close_holes()
   local kept = 0
@@ -59,7 +66,7 @@ function roster.drop(first)
     first[roster] = false
     owners[row] = false
     <<column@[row] = false >>
-    holes = holes + 1
+    holes, call = holes + 1, call_unless_gone
   end
 end
 
@@ -70,13 +77,21 @@ function roster.clear()
 end
 
 function roster.run(argument)
-  if count < holes * 4 then close_holes() end
+  if holes ~= holes_seen then holes_seen, quiet_since = holes, runs end
+  if count < holes * 4 or holes > 0 and runs > quiet_since + 16 then close_holes() end
+  -- An unfinished run may yet go on, and must not find `call` turned back.
+  was_interrupted = was_interrupted or is_running
   local this_run, last, action<<, column@>> = runs + 1, count, action<<, column@>>
   runs, is_running = this_run, true
   local visited = visit and visit(action, argument, last<<, column@>>) or 0
-  for row = visited + 1, last do
-    local component1 = column1[row]
-    if component1 then action(argument, component1<<+, column@[row]>>) end
+  if holes == 0 and not was_interrupted then
+    call = action
+    for row = visited + 1, last do call(argument<<, column@[row]>>) end
+  else
+    for row = visited + 1, last do
+      local component1 = column1[row]
+      if component1 then action(argument, component1<<+, column@[row]>>) end
+    end
   end
   is_running = false
   if runs ~= this_run then
