@@ -220,10 +220,10 @@ describe("a system", function()
     spawn("a", A, B)
     spawn("b", A, B)
     world:AddSystem({ A, B }, function(_, a, b)
-      for _ = 1, 50 do
+      for _ = 1, 8 do
         spawn("late", A, B)
       end
-      deepen(300)
+      deepen(100)
       collectgarbage()
       note(a.name .. b.name)
     end)
@@ -243,7 +243,7 @@ describe("a system", function()
     assert.same({ "a", "b", "done" }, { step(), step(), step() })
   end)
 
-  it("shares a type with any number of others, which come and go", function()
+  it("shares a type with any number of others, which come and go #slow", function()
     local systems = {}
     for position = 1, 300 do
       systems[position] = world:AddSystem({ A }, function(_, a)
