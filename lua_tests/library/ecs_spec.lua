@@ -214,16 +214,13 @@ describe("a system", function()
   end)
 
   it("goes on while its action moves the stack and its columns", function()
-    local function deepen(levels)
-      return levels > 0 and deepen(levels - 1) + 1 or 0
-    end
     spawn("a", A, B)
     spawn("b", A, B)
     world:AddSystem({ A, B }, function(_, a, b)
       for _ = 1, 8 do
         spawn("late", A, B)
       end
-      deepen(100)
+      h.deepen(100)
       collectgarbage()
       note(a.name .. b.name)
     end)

@@ -4,10 +4,6 @@ local h = require("lua_tests.support.helpers")
 local fastclass = require("fastclass")
 local Class, nothing = fastclass.Class, h.nothing
 
-local function deepen(levels)
-  return levels > 0 and deepen(levels - 1) + 1 or 0
-end
-
 describe("fastclass survives", function()
   it("20,000 classes #slow", function()
     local root, classes = Class(nothing), {}
@@ -26,7 +22,7 @@ describe("fastclass survives", function()
     local seen
     local object = Class(nothing, nil, {
       x = function(self, new, old)
-        deepen(300)
+        h.deepen(300)
         collectgarbage()
         seen = { self, new, old }
       end,

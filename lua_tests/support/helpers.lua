@@ -29,6 +29,11 @@ end
 
 function helpers.nothing() end
 
+-- Grows the Lua stack, so that the VM has to move it.
+function helpers.deepen(levels)
+  return levels > 0 and helpers.deepen(levels - 1) + 1 or 0
+end
+
 -- Gives busted's `it` if the condition holds, else a stand-in that skips and says why.
 function helpers.it_if(condition, why_not, it, pending)
   return condition and it or function(name)
