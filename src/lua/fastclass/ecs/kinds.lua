@@ -96,14 +96,23 @@ end
 
 ---A chain of calls costs less than a loop over the few rosters that a type has.
 ---@param kind fastclass.Kind
----@param rosters fastclass.Roster[]
-function kinds.set_rosters(kind, rosters)
-  ---@type fastclass.TellRosters|false, fastclass.TellRosters|false
-  local put, drop = false, false
-  for _, roster in ipairs(rosters) do
-    put, drop = chained(roster.put, put), chained(roster.drop, drop)
+---@param roster fastclass.Roster
+function kinds.add_roster(kind, roster)
+  table.insert(kind.rosters, roster)
+  kind.put, kind.drop = chained(roster.put, kind.put), chained(roster.drop, kind.drop)
+end
+
+---@param kind fastclass.Kind
+---@param removed fastclass.Roster
+function kinds.remove_roster(kind, removed)
+  -- Built aside, so that running out of memory loses no other system.
+  local rest = { rosters = {}, put = false, drop = false }
+  for _, roster in ipairs(kind.rosters) do
+    if roster ~= removed then
+      kinds.add_roster(rest, roster)
+    end
   end
-  kind.rosters, kind.put, kind.drop = rosters, put, drop
+  kind.rosters, kind.put, kind.drop = rest.rosters, rest.put, rest.drop
 end
 
 return kinds

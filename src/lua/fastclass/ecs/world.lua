@@ -202,9 +202,7 @@ function World:AddSystem(types, action, phase)
     roster.put(entity._first)
   end
   for _, Type in ipairs(types) do
-    local kind = kinds.get(self._kinds, Type)
-    table.insert(kind.rosters, roster)
-    kinds.set_rosters(kind, kind.rosters)
+    kinds.add_roster(kinds.get(self._kinds, Type), roster)
   end
   self._phases[phase] = copy_of(self._phases[phase])
   table.insert(self._phases[phase], roster)
@@ -218,8 +216,7 @@ function World:RemoveSystem(system)
   check(self, "RemoveSystem", not entry and "pass what this world's AddSystem returned, once")
   local roster = entry.roster
   for _, Type in ipairs(entry.types) do
-    local kind = self._kinds[Type]
-    kinds.set_rosters(kind, copy_of(kind.rosters, roster))
+    kinds.remove_roster(self._kinds[Type], roster)
   end
   roster.clear()
   for _, entity in pairs(self._entities) do
