@@ -5,7 +5,10 @@ local SOURCE = [[
   local library = ...
   local function init(self, x, y, z) self.x, self.y, self.z = x, y, z end
   %s
-  local objects = {}
+  -- Loading code leaves holes in the heap. Objects that fell into them would miss the cache more.
+  collectgarbage()
+  local padding, objects = {}, {}
+  for i = 1, 5000 do padding[i] = { x = i, y = i, z = i } end
   for i = 1, 256 do objects[i] = Leaf(i, i, i) end
   return {
     { "construct", function()
