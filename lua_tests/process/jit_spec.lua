@@ -71,6 +71,32 @@ describe("on LuaJIT", function()
     assert.equal("0\n", lua(WATCH .. program))
   end)
 
+  -- See the note on `next` in engine/allocators.lua.
+  it_on_luajit("props are checked safely with any number of values in registers", function()
+    local program = [[
+      local source = [=[
+        local class, pool, kept = ...
+        for step = 1, 300 do %s kept.object = class() %s end
+        return kept.object:is_a(class)]=]
+      local made = 0
+      for live = 0, 30 do
+        for count = 0, 3 do
+          local loads, stores, props = {}, {}, {}
+          for index = 1, live do
+            loads[index] = ("local value%d = pool[(step + %d) %% 3 + 1]"):format(index, index)
+            stores[index] = ("kept[%d] = value%d"):format(index, index)
+          end
+          for index = 1, count do props["prop" .. index] = nothing end
+          local class = Class(function() os.time() end, nil, props)
+          local run = loadstring(source:format(table.concat(loads, " "), table.concat(stores, " ")))
+          made = made + (run(class, { {}, {}, {} }, {}) and 1 or 0)
+          jit.flush()
+        end
+      end
+      print(made)]]
+    assert.equal("124\n", lua(WATCH .. program))
+  end)
+
   it_on_luajit("one loop's traces serve props in any layout", function()
     local program = [[
       local objects = {}

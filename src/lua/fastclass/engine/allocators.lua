@@ -141,6 +141,8 @@ local function source_for(fields, prop_names)
       decline_if(("key%d ~= %s"):format(position, quoted))
       slots[position], previous = ("[%s] = { nil, setter%d }"):format(quoted, position), quoted
     end
+    -- The slots must be allocated straight after this, which frees the registers. If they are scarce,
+    -- x64 LuaJIT from September 2021 to April 2022 miscompiles a `next` that gives nil, and crashes.
     decline_if(("next(props, %s) ~= nil"):format(previous))
     entries[1] = "_ = {" .. table.concat(slots, ",") .. "}"
   else
