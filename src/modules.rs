@@ -35,6 +35,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.ecs.world" => "ecs/world.lua",
     "fastclass.engine" => "engine/init.lua",
     "fastclass.engine.allocators" => "engine/allocators.lua",
+    "fastclass.engine.ancestry" => "engine/ancestry.lua",
     "fastclass.engine.lua" => "engine/lua.lua",
     "fastclass.engine.templates" => "engine/templates.lua",
     "fastclass.engine.traced" => "engine/traced.lua",

@@ -82,6 +82,49 @@ describe("ancestry:", function()
     assert.same({ false, true }, { Root.is_a(leaf, Leaf), Root.is_a(leaf, Other) })
   end)
 
+  it("is_a hands __eq the ancestor first, at any depth, also from a protected metatable", function()
+    local lineage, seen = { Root }, {}
+    for depth = 2, 7 do
+      lineage[depth] = Class(lineage[depth - 1])
+    end
+    local function note(first, second)
+      seen[#seen + 1] = rawequal(second, Other) and first
+    end
+    for _, class in ipairs(lineage) do
+      getmetatable(class).__eq = note
+    end
+    setmetatable(Other, { __eq = note, __metatable = {} })
+    assert.is_false(lineage[7]():is_a(Other))
+    assert.equal(7, #seen)
+    for depth, class in ipairs(lineage) do
+      assert.is_true(rawequal(class, seen[8 - depth]))
+    end
+  end)
+
+  it("is_a honours an __eq that is added while it runs", function()
+    local function is_wanted_second(_, second)
+      return rawequal(second, Other)
+    end
+    getmetatable(Root).__index = function()
+      getmetatable(Other).__eq = is_wanted_second
+      return setmetatable({}, { __eq = is_wanted_second })
+    end
+    assert.is_true(Leaf():is_a(Other))
+  end)
+
+  h.it_if(h.is_luajit, "this is PUC Lua", it, pending)("is_a compares C data in the same order", function()
+    local ffi = require("ffi")
+    local data = ffi.metatype(ffi.typeof("struct { int unused; }"), {
+      __index = nothing,
+      __eq = function(first)
+        return type(first) == "cdata"
+      end,
+    })()
+    assert.is_false(Leaf():is_a(data))
+    Root._base = data
+    assert.is_true(Leaf():is_a(Other))
+  end)
+
   h.it_if(not h.is_puc51, "5.1 cannot yield across a metamethod", it, pending)(
     "is_a lets __index yield",
     function()

@@ -1,17 +1,16 @@
 -- The hot paths in Lua: the engine for LuaJIT and for hosts without native modules, and what the
 -- native engines fall back on.
 local allocators = require("fastclass.engine.allocators")
+local ancestry = require("fastclass.engine.ancestry")
 local table_new = require("fastclass.luajit_table").new
 
 local getmetatable, rawget, rawset = getmetatable, rawget, rawset
-
----A chain of `_base` this long is taken for a cycle.
-local MAX_BASES = 1000000
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
 local engine = {
   name = "lua",
+  is_a = ancestry.is_a,
   tracker = allocators.tracker,
   allocate = allocators.unspecialized,
   specialize = allocators.specialize,
@@ -48,34 +47,11 @@ function engine.newindex(object, key, value)
   end
 end
 
--- Four levels cover the game's classes. They are written out because LuaJIT abandons a trace that
--- meets an inner loop.
--- stylua: ignore
----@param value any
----@param class any
----@return boolean
-function engine.is_a(value, class)
-  local ancestor = getmetatable(value)
-  if not ancestor then return false elseif ancestor == class then return true end
-  ancestor = ancestor._base
-  if not ancestor then return false elseif ancestor == class then return true end
-  ancestor = ancestor._base
-  if not ancestor then return false elseif ancestor == class then return true end
-  ancestor = ancestor._base
-  if not ancestor then return false elseif ancestor == class then return true end
-  ancestor = ancestor._base
-  if not ancestor then return false elseif ancestor == class then return true end
-  for _ = 1, MAX_BASES do
-    ancestor = ancestor._base
-    if not ancestor then return false elseif ancestor == class then return true end
-  end
-  error("is_a: the chain of _base is a cycle", 0)
-end
-
 local jit = rawget(_G, "jit")
 if jit and jit.status() then
   local traced = require("fastclass.engine.traced")
   engine.index, engine.newindex, engine.specialize = traced.index, traced.newindex, traced.specialize
+  engine.is_a = ancestry.traced_is_a
 end
 
 return engine
