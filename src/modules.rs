@@ -17,7 +17,7 @@ macro_rules! embed {
 const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass" => "init.lua",
     "fastclass.adopt" => "adopt.lua",
-    "fastclass.call" => "call.lua",
+    "fastclass.bound" => "bound.lua",
     "fastclass.class" => "class.lua",
     "fastclass.cocos" => "cocos/init.lua",
     "fastclass.cocos.ancestry" => "cocos/ancestry.lua",

@@ -1,6 +1,6 @@
 -- Taking over from a class.lua that is already running.
+local bind = require("fastclass.bound")
 local engine = require("fastclass.engine")
-local new_call = require("fastclass.call")
 local probe = require("fastclass.probe")
 local shell = require("fastclass.class")
 local upvalues_of = require("fastclass.upvalues")
@@ -138,7 +138,7 @@ local function upgrade_call(class, sample)
   local upvalues = upvalues_of(call)
   for name, upvalue in next, upvalues do
     if name ~= "props" and rawequal(upvalue.value, class) then
-      rawset(metatable, "__call", new_call(class, upvalues.props.value, rawget(class, "_ctor")))
+      rawset(metatable, "__call", (bind(class, upvalues.props.value, rawget(class, "_ctor"))))
       return true
     end
   end

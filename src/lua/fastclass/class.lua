@@ -1,8 +1,8 @@
 -- The class shell. Mods reach into the upvalues `__index` and `__newindex` of `Class`, so it is a Lua
 -- function with those names.
 local allocators = require("fastclass.engine.allocators")
+local bind = require("fastclass.bound")
 local engine = require("fastclass.engine")
-local new_call = require("fastclass.call")
 local origin_of = require("fastclass.origin")
 local raw_pairs = require("fastclass.raw_pairs")
 
@@ -49,10 +49,6 @@ end
 ---@return table
 function shell.Class(base, constructor, props)
   local class, inherited
-  local function is_instance(value)
-    return type(value) == "table" and is_a(value, class)
-  end
-
   local base_type = type(base)
   if base_type == "table" then
     if copy and pairs == raw_pairs then
@@ -71,14 +67,13 @@ function shell.Class(base, constructor, props)
       end
     end
     class._base, class._ctor = base, constructor
-    class.is_a, class.is_class, class.is_instance = is_a, is_class, is_instance
+    class.is_a, class.is_class = is_a, is_class
   else
     if not constructor and base_type == "function" then
       constructor = base
     end
     inherited = {}
-    class =
-      { __index = __index, _ctor = constructor, is_a = is_a, is_class = is_class, is_instance = is_instance }
+    class = { __index = __index, _ctor = constructor, is_a = is_a, is_class = is_class, is_instance = false }
   end
 
   if props == nil then
@@ -88,8 +83,9 @@ function shell.Class(base, constructor, props)
   end
 
   local classes = registry_home.ClassRegistry or own_registry
-  classes[setmetatable(class, { __call = new_call(class, props, origin_of(constructor) or constructor) })] =
-    inherited
+  local call
+  call, class.is_instance = bind(class, props, origin_of(constructor) or constructor)
+  classes[setmetatable(class, { __call = call })] = inherited
   return class
 end
 

@@ -1,11 +1,12 @@
--- Makes the `__call` of a class.
+-- Makes the two functions that are bound to a class: together, so that they share an upvalue.
 --
--- Mods reach into its upvalue `props`, so it is a Lua function with that name. It calls `_ctor`
--- itself, and not as a tail call, because constructors count the frames above them.
+-- Mods reach into the upvalue `props` of `__call`, so it is a Lua function with that name. It calls
+-- `_ctor` itself, and not as a tail call, because constructors count the frames above them.
 local allocators = require("fastclass.engine.allocators")
+local is_a = require("fastclass.engine").is_a
 local shapes = require("fastclass.shapes")
 
-local select = select
+local select, type = select, type
 local allocate_generally, learn, start = allocators.general, shapes.learn, shapes.start
 
 ---The allocator until the first instance: a class that has none costs no shape.
@@ -15,11 +16,12 @@ local function decline() end
 ---@param class table
 ---@param props? table
 ---@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
----@return function
+---@return function __call
+---@return fun(value: any): boolean is_instance
 local function for_interpreters(class, props, shape)
   ---@type fastclass.Allocate
   local allocate = decline
-  return function(_, ...)
+  local function call(_, ...)
     local object = allocate(props, shape)
     if object then
       if class._ctor then
@@ -40,6 +42,9 @@ local function for_interpreters(class, props, shape)
     end
     return object
   end
+  return call, function(value)
+    return type(value) == "table" and is_a(value, class)
+  end
 end
 
 ---LuaJIT cannot compile passing on `...` in a trace that starts below this frame, as those of cold
@@ -48,11 +53,12 @@ end
 ---@param class table
 ---@param props? table
 ---@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
----@return function
+---@return function __call
+---@return fun(value: any): boolean is_instance
 local function for_luajit(class, props, shape)
   ---@type fastclass.Allocate
   local allocate = decline
-  return function(_, ...)
+  local function call(_, ...)
     if allocate == decline then
       allocate, shape = start(class, shape)
     end
@@ -80,6 +86,9 @@ local function for_luajit(class, props, shape)
       allocate = learn(shape, object, props)
     end
     return object
+  end
+  return call, function(value)
+    return type(value) == "table" and is_a(value, class)
   end
 end
 
