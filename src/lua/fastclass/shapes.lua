@@ -13,7 +13,7 @@ local MAX_FIELDS = 128
 -- A generated allocator has two locals for each prop, and Lua allows 200.
 local MAX_PROPS = 64
 -- Gaps are even, so samples do not keep step with a program that alternates between two shapes.
-local FIRST_GAP, MAX_GAP = 16, 2048
+local FIRST_GAP, MAX_GAP = 16, 16384
 
 ---What an engine needs to make the instances of one class. Native code reads the array part.
 ---@class fastclass.Shape
