@@ -9,21 +9,26 @@ local function fill(self, count)
   self.unset, self.prop = nil, 1
 end
 
+-- Counts what dropping the instances frees. Making them also grows the class, and LuaJIT's compiler
+-- buffers by an amount that differs from run to run.
 local function bytes_per_instance(define, props, count, prepare)
   local class, objects = define(fill, nil, props), {}
   prepare(class)
   for position = 1, 2000 do
-    objects[position] = false
+    objects[position] = class(count)
   end
-  return h.bytes_kept(function()
+  local freed = -h.bytes_kept(function()
     for position = 1, #objects do
-      objects[position] = class(count)
+      objects[position] = false
     end
-  end) / #objects
+    return class
+  end)
+  assert(freed >= 32 * 2000, "the instances were not freed")
+  return freed / 2000
 end
 
--- What the class itself keeps of its learning comes to less than this, spread over the instances.
-local SLACK = 4
+-- The VM's own tables shrink and grow by less than this, spread over the instances.
+local SLACK = 1
 
 describe("learning the shape of instances", function()
   it("never makes them larger than class.lua does #slow", function()
