@@ -36,25 +36,35 @@ prepare_luas() {
 }
 
 # in_parallel FUNCTION ARGUMENT...: a call for each argument, two at a time, each printed whole.
+# Those that failed come last, where a shortened log still has them.
 in_parallel() {
-  local work=$1 lane argument lanes=() status=0
+  local work=$1 lane argument log logs lanes=() status=0
   shift
+  logs=$(mktemp -d)
   for lane in 0 1; do
     (
       position=0
       for argument in "$@"; do
         ((position++ % 2 == lane)) || continue
-        log=$(mktemp)
+        log=$logs/$position
         ("$work" "$argument") >"$log" 2>&1 &
-        wait $! || status=1
-        cat "$log"
-        rm "$log"
+        if wait $!; then
+          cat "$log"
+          rm "$log"
+        else
+          echo "failed: $work $argument" >>"$log"
+        fi
       done
-      exit $status
     ) &
     lanes+=($!)
   done
   for lane in "${lanes[@]}"; do wait "$lane" || status=1; done
+  for log in "$logs"/*; do
+    [ -e "$log" ] || continue
+    status=1
+    cat "$log"
+  done
+  rm -r "$logs"
   return $status
 }
 
