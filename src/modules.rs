@@ -38,6 +38,7 @@ const LUA_PARTS: &[(&str, &str)] = embed! {
     "fastclass.engine.ancestry" => "engine/ancestry.lua",
     "fastclass.engine.lua" => "engine/lua.lua",
     "fastclass.engine.templates" => "engine/templates.lua",
+    "fastclass.engine.trace_breaks" => "engine/trace_breaks.lua",
     "fastclass.engine.traced" => "engine/traced.lua",
     "fastclass.globals" => "globals.lua",
     "fastclass.install" => "install.lua",

@@ -141,6 +141,51 @@ describe("on LuaJIT", function()
     assert.equal("true\n", lua(program))
   end)
 
+  it_on_luajit("a function that constructs one class after another gets no trace that is too long", function()
+    local program = [[
+      local source = "return function(self, owner) self.owner, self.a@, self.b@, self.c@ = owner, 1, 2, 3 end"
+      local classes, calls, too_long = {}, {}, 0
+      for position = 1, 100 do
+        classes[position] = Class(loadstring((source:gsub("@", position)))())
+        calls[position] = ("owner[@] = classes[@](owner)"):gsub("@", position)
+      end
+      local spawn = loadstring("local classes, owner = ..., {} " .. table.concat(calls, " "))
+      jit.off()
+      for _ = 1, 20 do spawn(classes) end
+      jit.on()
+      jit.attach(function(event, _, _, _, reason)
+        if event == "stop" then compiled = compiled + 1 end
+        if event == "abort" and reasons[reason] == "trace too long" then too_long = too_long + 1 end
+      end, "trace")
+      for _ = 1, 2000 do spawn(classes) end
+      print(too_long, compiled > 0)]]
+    assert.equal("0\ttrue\n", lua(WATCH .. program))
+  end)
+
+  for name, case in pairs({
+    ["a few classes that hold tables"] = "3, {}",
+    ["many classes of numbers"] = "10, 1",
+  }) do
+    it_on_luajit("a loop allocates no temporary instances of " .. name, function()
+      local program = [[
+        local classes, calls = {}, {}
+        for position = 1, count do
+          classes[position] = Class(loadstring("return function(self, x, y) self.x, self.y = x, y end")())
+          for _ = 1, 5000 do classes[position](1, value) end
+          calls[position] = ("sum = sum + classes[%d](1, value).x"):format(position)
+        end
+        local source = "local sum, classes, value = 0, ... for _ = 1, 100000 do %s end return sum"
+        local add_up = loadstring(source:format(table.concat(calls, " ")))
+        jit.flush()
+        collectgarbage("stop")
+        local before = collectgarbage("count")
+        assert(add_up(classes, value) == count * 100000)
+        local kilobytes = collectgarbage("count") - before
+        print(kilobytes < 1000 or kilobytes)]]
+      assert.equal("true\n", lua(WATCH .. "local count, value = " .. case .. program))
+    end)
+  end
+
   it_on_luajit("everything works with the compiler off, from before loading or after", function()
     local program = "local classes, root = define(16) watch() play(classes, root, 9000)"
     assert.equal("true\tfalse\n", lua("jit.off() " .. WATCH .. program))

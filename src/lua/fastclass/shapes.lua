@@ -120,7 +120,7 @@ local function learn(shape, object, props)
   local prop_names, late = names_of(props), late_fields[shape[1]]
   local is_current = shape.allocate and fields == shape.fields and late == shape.late
   if not (is_current and same_names(prop_names, shape.prop_names)) then
-    shape.allocate, shape[2] = engine.specialize(with_late(fields, late), prop_names)
+    shape.allocate, shape[2] = engine.specialize(with_late(fields, late), prop_names, object)
     shape.fields, shape.prop_names, shape.late = fields, prop_names, late
   end
   local gap = shape.gap or FIRST_GAP

@@ -13,7 +13,7 @@ local on_luajit = rawget(_G, "jit") ~= nil
 ---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape, metatable?: table): table?
 
 ---Returns the allocator for such instances, and the second item of their shape.
----@alias fastclass.Specialize fun(fields: table<string, boolean>, prop_names: string[]|false|nil): fastclass.Allocate, table|false
+---@alias fastclass.Specialize fun(fields: table<string, boolean>, prop_names: string[]|false|nil, sample?: table): fastclass.Allocate, table|false
 
 ---@class fastclass.Record
 ---@field [1] table<table, string> the live instances, as weak keys

@@ -4,6 +4,7 @@
 -- that sees many classes needs a chain of traces. Here the keys that are found are not constants.
 local allocators = require("fastclass.engine.allocators")
 local table_new = require("fastclass.luajit_table").new
+local with_breaks = require("fastclass.engine.trace_breaks")
 
 local getmetatable, rawget, rawset, type = getmetatable, rawget, rawset, type
 
@@ -49,13 +50,14 @@ function traced.newindex(object, key, value)
 end
 
 ---@type fastclass.Specialize
-function traced.specialize(fields, prop_names)
+function traced.specialize(fields, prop_names, sample)
   for _, name in ipairs(prop_names or {}) do
     if name_count < MAX_NAMES and not loaded_names[name] then
       loaded_names[name], name_count = name, name_count + 1
     end
   end
-  return allocators.specialize(fields, prop_names)
+  local allocate, template = allocators.specialize(fields, prop_names)
+  return with_breaks(allocate, sample), template
 end
 
 require("fastclass.cold")(traced.specialize)
