@@ -36,16 +36,18 @@ function class(name, ...)
   end
   made.super, made.__supers, made.__index = parents[1], parents[1] and parents, made
 
-  local function first_truthy(_, key)
-    local candidates = made.__supers
-    for position = 1, #candidates do
-      local candidate = candidates[position]
-      if candidate[key] then
-        return candidate[key]
+  -- Made only where it is used: LuaJIT compiles a function worse once it has many.
+  local first_truthy = #parents > 1
+    and function(_, key)
+      local candidates = made.__supers
+      for position = 1, #candidates do
+        local candidate = candidates[position]
+        if candidate[key] then
+          return candidate[key]
+        end
       end
     end
-  end
-  setmetatable(made, { __index = #parents > 1 and first_truthy or parents[1] })
+  setmetatable(made, { __index = first_truthy or parents[1] })
 
   if not made.ctor then
     made.ctor = function() end
