@@ -4,7 +4,7 @@
 //! can see. It first runs trusting only what metatables remember, which keeps it small. Then it
 //! runs `THOROUGH`, and at last the `api` engine starts again from the arguments.
 
-use super::names::Name;
+use super::names::{FROM_LUA, Name};
 use super::{KEY, MAX_BASES, OBJECT, SLOT_SETTER, SLOT_VALUE, VALUE, api, return_nothing};
 use crate::vm::view::{self, Contents, Event, Frame, Table, Value};
 use crate::vm::{Results, Stack};
@@ -12,6 +12,12 @@ use std::hint::black_box;
 
 const VALUE_INDEX: usize = SLOT_VALUE as usize - 1;
 pub const SETTER_INDEX: usize = SLOT_SETTER as usize - 1;
+
+/// The upvalue in which `index` notes the object that it last read.
+const LAST_OBJECT: usize = FROM_LUA + 1;
+/// Enough for most instances, and for `_` with its first slots. More delays look-ups that are in the cache.
+const PREFETCHED_NODES: usize = 32;
+const PREFETCHED_SLOT_BYTES: usize = 384;
 
 /// Succeeds if `metatable` has no such metamethod.
 #[inline(always)]
@@ -62,8 +68,25 @@ enum Found<'a> {
 }
 
 #[inline(always)]
-fn find_slot<'a>(frame: Frame<'a>, object: Table<'a>, key: view::Name<'a>) -> Option<Found<'a>> {
-    let slots = object.field(Name::Slots.view(frame)?)?.table()?;
+fn slots_of<'a>(frame: Frame<'a>, object: Table<'a>) -> Option<Table<'a>> {
+    object.field(Name::Slots.view(frame)?)?.table()
+}
+
+/// Reads of one object come in runs, and outside the cache each step of each would wait for the
+/// step before. So the first of a run asks at once for what the others are likely to need.
+#[inline(always)]
+fn prefetched_slots_of<'a>(frame: Frame<'a>, object: Table<'a>) -> Option<Table<'a>> {
+    if !(view::CAN_PREFETCH && frame.turns_to(object, LAST_OBJECT)) {
+        return slots_of(frame, object);
+    }
+    object.prefetch_nodes(PREFETCHED_NODES);
+    let slots = slots_of(frame, object)?;
+    slots.prefetch_neighbours(PREFETCHED_SLOT_BYTES);
+    Some(slots)
+}
+
+#[inline(always)]
+fn find_slot<'a>(slots: Table<'a>, key: view::Name<'a>) -> Option<Found<'a>> {
     match slots.field(key) {
         Some(slot) => slot.table().map(Found::Slot),
         None => slots.metatable().is_none().then_some(Found::NoSlot),
@@ -91,7 +114,7 @@ extern "C-unwind" fn index_thoroughly(lua: Stack) -> Results {
 fn try_index<const THOROUGH: bool>(frame: Frame) -> Option<()> {
     let frame = frame.holding(2)?;
     let (object, key) = (frame.get(OBJECT).table()?, frame.get(KEY).name()?);
-    let value = match find_slot(frame, object, key)? {
+    let value = match find_slot(prefetched_slots_of(frame, object)?, key)? {
         Found::Slot(slot) => match slot.item(VALUE_INDEX)?.get().present() {
             Some(value) => value,
             None => slot.metatable().is_none().then(Value::nil)?,
@@ -124,7 +147,7 @@ pub extern "C-unwind" fn newindex(lua: Stack) -> Results {
 fn try_newindex(frame: Frame) -> Option<Pending> {
     let frame = frame.holding(3)?;
     let (object, key, value) = (frame.get(OBJECT).table()?, frame.get(KEY).name()?, frame.get(VALUE));
-    let Found::Slot(slot) = find_slot(frame, object, key)? else {
+    let Found::Slot(slot) = find_slot(slots_of(frame, object)?, key)? else {
         return Some(object.set_known_field(key, value).map_or(Pending::RawSet, |()| Pending::Nothing));
     };
     slot.metatable().is_none().then_some(())?;

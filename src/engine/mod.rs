@@ -63,7 +63,8 @@ extern "C-unwind" fn build<const DIRECT: bool>(mut lua: Stack) -> Results {
     for (name, direct, api) in FUNCTIONS {
         lua.push_str(if name == "allocate" { "tracker" } else { name });
         lua.raw_get(fallbacks);
-        names::push_closure(&mut lua, if DIRECT { direct } else { api }, 1);
+        lua.push_nil(); // For `direct::LAST_OBJECT`.
+        names::push_closure(&mut lua, if DIRECT { direct } else { api }, 2);
         lua.set_field(engine, name);
     }
     lua.push_closure(allocate::table_with_room, 0);

@@ -4,6 +4,10 @@
 //! object of the right type. It stays so because no view outlives its borrow of the [`Stack`]
 //! (obligation 6). Stores that would need the collector's barrier are refused.
 
+mod prefetch;
+
+pub use prefetch::CAN_PREFETCH;
+
 use super::layout::{Layout, Link, Payload, Pointer};
 use super::{Stack, Vm};
 use std::ffi::{c_int, c_uint};
@@ -76,7 +80,7 @@ impl<'a> Value<'a> {
         c_int::from(self.tag)
     }
 
-    /// Only for collectable values.
+    /// Only for collectable values and light userdata.
     #[inline(always)]
     fn object(self) -> Place<'a> {
         // SAFETY: every caller has seen a tag that says the payload is a pointer.
@@ -473,7 +477,7 @@ impl<'a> Frame<'a> {
     /// Counts from 0.
     #[inline(always)]
     pub fn upvalue(self, position: usize) -> Value<'a> {
-        upvalue_of(self.function.follow(0), position)
+        upvalue_of(self.function.follow(0), position).get()
     }
 
     /// An upvalue of `value`, if that is another closure of the running function.
@@ -483,13 +487,13 @@ impl<'a> Frame<'a> {
         (value.code() == Vm::C_CLOSURE_TAG.into()).then_some(())?;
         let [ours, theirs] = [self.function.follow(0), value.object()];
         (ours.follow(Vm::CLOSURE_FUNCTION) == theirs.follow(Vm::CLOSURE_FUNCTION))
-            .then(|| upvalue_of(theirs, position))
+            .then(|| upvalue_of(theirs, position).get())
     }
 }
 
 #[inline(always)]
-fn upvalue_of(closure: Place<'_>, position: usize) -> Value<'_> {
-    Cell::whole(closure.at(Vm::CLOSURE_UPVALUES + position * Vm::VALUE_SIZE)).get()
+fn upvalue_of(closure: Place<'_>, position: usize) -> Cell<'_> {
+    Cell::whole(closure.at(Vm::CLOSURE_UPVALUES + position * Vm::VALUE_SIZE))
 }
 
 impl Stack {
