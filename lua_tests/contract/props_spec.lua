@@ -23,6 +23,35 @@ describe("an instance with props", function()
     assert.is_nil(object.absent)
   end)
 
+  it("is collected even if it was the last to be read", function()
+    local watcher = setmetatable({}, { __mode = "k" })
+    coroutine.wrap(function()
+      local last = class()
+      last.x = true
+      watcher[last] = last.x
+    end)()
+    for position in ipairs(calls) do
+      calls[position] = nil
+    end
+    h.collect()
+    assert.is_nil(next(watcher))
+  end)
+
+  it("reads the same when it is much larger than those around it", function()
+    local objects = { object, class(), class() }
+    for position = 1, 200 do
+      objects[2]["field" .. position] = position
+      subject.addsetter(objects[2], "prop" .. position, nothing)
+    end
+    for position, each in ipairs(objects) do
+      each.x = position
+    end
+    for position, each in ipairs(objects) do
+      assert.same({ position, position }, { each.x, each.x })
+      assert.is_nil(each.absent)
+    end
+  end)
+
   it("prefers a raw field to a slot", function()
     rawset(object, "x", "raw")
     object.x = "still raw"
