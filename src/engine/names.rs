@@ -1,6 +1,6 @@
 //! The upvalues of an engine's functions: the keys that they look up, ready interned, then one
 //! value from the Lua engine. For `allocate` that is the tracker, and for the others the function
-//! of the same name.
+//! of the same name. A function's own upvalues follow.
 
 use super::return_top;
 use crate::vm::view::{self, Frame};
