@@ -53,6 +53,18 @@ describe("learning the shape of instances", function()
     end
   end)
 
+  it("follows instances that become smaller, within the longest gap between samples #slow", function()
+    local theirs = bytes_per_instance(OriginalClass, nil, 2, h.nothing)
+    for _, large_ones in ipairs({ 2, 10, 30000 }) do
+      local ours = bytes_per_instance(Class, nil, 2, function(class)
+        for position = 1, large_ones + 16385 do
+          class(position <= large_ones and 5 or 2)
+        end
+      end)
+      assert.is_true(ours <= theirs + SLACK)
+    end
+  end)
+
   it("takes field and prop names as text", function()
     local names =
       { '"]=error("injected"),["', "]]", "\\", "a\nb", "\r", "\0001", "%s%1", "end", "\255", ("x"):rep(300) }

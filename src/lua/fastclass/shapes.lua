@@ -7,8 +7,9 @@ local engine = require("fastclass.engine")
 
 local getmetatable, next, rawget, type = getmetatable, next, rawget, type
 
--- Classes with fewer instances than this never pay for learning.
-local FIRST_SAMPLE = 8
+-- Classes with fewer instances than this never pay for learning. LuaJIT learns at once: instances made
+-- before that have another layout, and all the code that meets them is compiled twice.
+local FIRST_SAMPLE = engine.is_traced and 0 or 8
 local MAX_FIELDS = 128
 -- A generated allocator has two locals for each prop, and Lua allows 200.
 local MAX_PROPS = 64
@@ -21,6 +22,7 @@ local FIRST_GAP, MAX_GAP = 16, 16384
 ---@field [2] table|false for native engines, a table with the keys that instances start with
 ---@field [3] integer constructions left until the next sample
 ---@field [4] fastclass.Record|false where instances are recorded while tracking is on
+---@field [5] integer the count of ended traces at which this class ends another
 ---@field origin fastclass.Origin
 ---@field fields? table<string, true> what every sample had; replaced, never changed
 ---@field late? string the late field that `allocate` has room for
@@ -124,7 +126,7 @@ local function learn(shape, object, props)
     shape.fields, shape.prop_names, shape.late = fields, prop_names, late
   end
   local gap = shape.gap or FIRST_GAP
-  shape[3], shape.gap = gap, gap < MAX_GAP and gap * 2 or gap
+  shape[3], shape.gap = gap, gap < MAX_GAP and gap * 4 or gap
   return shape.allocate
 end
 
@@ -133,7 +135,7 @@ end
 ---@return fastclass.Allocate
 ---@return fastclass.Shape
 local function start(class, origin)
-  return engine.allocate, { class, false, FIRST_SAMPLE, false, origin = origin }
+  return engine.allocate, { class, false, FIRST_SAMPLE, false, 0, origin = origin }
 end
 
 return {

@@ -3,6 +3,7 @@
 -- Only a table constructor makes a table at its final size, so a class that is used often gets a
 -- function compiled for its fields and props. That function has no loop, and is one trace on LuaJIT.
 local cold = require("fastclass.cold")
+local trace_breaks = require("fastclass.engine.trace_breaks")
 
 local getmetatable, next, setmetatable, type = getmetatable, next, setmetatable, type
 local compile = rawget(_G, "loadstring") or rawget(_G, "load")
@@ -13,7 +14,7 @@ local on_luajit = rawget(_G, "jit") ~= nil
 ---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape, metatable?: table): table?
 
 ---Returns the allocator for such instances, and the second item of their shape.
----@alias fastclass.Specialize fun(fields: table<string, boolean>, prop_names: string[]|false|nil, sample?: table): fastclass.Allocate, table|false
+---@alias fastclass.Specialize fun(fields: table<string, boolean>, prop_names: string[]|false|nil, sample: table): fastclass.Allocate, table|false
 
 ---@class fastclass.Record
 ---@field [1] table<table, string> the live instances, as weak keys
@@ -83,8 +84,9 @@ local function unspecialized(props, shape, metatable)
 end
 
 local SPECIALIZED = [[
-local getmetatable, next, setmetatable, tracker, track, type = ...
+local breaks, end_trace, getmetatable, next, setmetatable, tracker, track, type = ...
 return function(props, shape, metatable)
+  %s
   local remaining, filler = shape[3], %s
   if remaining <= 0 then return nil end
   shape[3] = remaining - 1
@@ -125,8 +127,9 @@ end
 ---change brings the next sample nearer, but not so near that compiling could dominate.
 ---@param fields table<string, boolean>
 ---@param prop_names string[]?
+---@param opening string the function's first statement
 ---@return string
-local function source_for(fields, prop_names)
+local function source_for(fields, prop_names, opening)
   local lines, entries = {}, {}
   local function decline_if(condition)
     lines[#lines + 1] = ("if %s then shape[3] = remaining - 64 return nil end"):format(condition)
@@ -154,7 +157,7 @@ local function source_for(fields, prop_names)
     names[#names + 1] = not (prop_names and name == "_") and name or nil
   end
   local filler = (on_luajit and reserve_by_name or reserve_by_count)(entries, names)
-  return SPECIALIZED:format(filler, table.concat(lines, "\n"), table.concat(entries, ","))
+  return SPECIALIZED:format(opening, filler, table.concat(lines, "\n"), table.concat(entries, ","))
 end
 
 ---Classes of one shape share a function, and so its traces.
@@ -162,17 +165,18 @@ end
 local by_source = setmetatable({}, { __mode = "v" })
 
 ---@type fastclass.Specialize
-local function specialize(fields, prop_names)
+local function specialize(fields, prop_names, sample)
   if not compile or prop_names == false then
     return unspecialized, false
   end
-  local source = source_for(fields, prop_names)
+  local source = source_for(fields, prop_names, trace_breaks.statement_for(sample))
   ---@type fastclass.Allocate?
   local allocate = by_source[source]
   if not allocate then
     local chunk = compile(source, "=fastclass.allocate")
+    local breaks, end_trace = trace_breaks.breaks, trace_breaks.end_trace
     -- Compiling fails only when memory or the C stack runs out.
-    allocate = chunk and chunk(getmetatable, next, setmetatable, tracker, track, type)
+    allocate = chunk and chunk(breaks, end_trace, getmetatable, next, setmetatable, tracker, track, type)
     by_source[source] = allocate
   end
   return allocate or unspecialized, false

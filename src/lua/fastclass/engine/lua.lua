@@ -8,6 +8,7 @@ local getmetatable, rawget, rawset = getmetatable, rawget, rawset
 
 ---@class fastclass.Engine
 ---@field copy? fun(source: table): table? shallow, or nil if it has `__pairs`; only native engines have it
+---@field is_traced? boolean whether LuaJIT compiles it
 local engine = {
   name = "lua",
   is_a = ancestry.is_a,
@@ -51,7 +52,7 @@ local jit = rawget(_G, "jit")
 if jit and jit.status() then
   local traced = require("fastclass.engine.traced")
   engine.index, engine.newindex, engine.specialize = traced.index, traced.newindex, traced.specialize
-  engine.is_a = ancestry.traced_is_a
+  engine.is_a, engine.is_traced = ancestry.traced_is_a, true
 end
 
 return engine

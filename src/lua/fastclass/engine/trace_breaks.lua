@@ -6,45 +6,38 @@
 local jit, coroutine = rawget(_G, "jit"), rawget(_G, "coroutine")
 
 local next, type = next, type
--- LuaJIT does not compile this cheap function. It starts a new trace after it.
-local end_trace = coroutine and coroutine.running
 
 -- A class that has ended a trace does so again only after this many others have.
 local LOOP_CLASSES = 8
 
-local break_count = 0
+-- Source text, as a function that all classes called would gather their traces into one long chain.
+local STATEMENT = ([[
+if shape[5] <= breaks[1] then
+  breaks[1] = breaks[1] + 1
+  shape[5] = breaks[1] + %d
+  end_trace()
+end]]):format(LOOP_CLASSES)
 
----@param object table
----@return boolean
-local function holds_a_table(object)
-  for _, value in next, object do
-    if type(value) == "table" then
-      return true
-    end
-  end
-  return false
-end
+local trace_breaks = {
+  ---Its one item counts the traces that have been ended.
+  breaks = { 0 },
+  ---LuaJIT does not compile this cheap function. It starts a new trace after it.
+  end_trace = jit and jit.status() and coroutine and coroutine.running,
+}
 
----@param allocate fastclass.Allocate
 ---@param sample table an instance of the class
----@return fastclass.Allocate
-local function with_breaks(allocate, sample)
-  if not (end_trace and holds_a_table(sample)) then
-    return allocate
-  end
-  local next_break = 0
-  return function(props, shape, metatable)
-    if next_break <= break_count then
-      break_count = break_count + 1
-      next_break = break_count + LOOP_CLASSES
-      end_trace()
+---@return string statement for its allocator, which sees `shape`, `breaks` and `end_trace`
+function trace_breaks.statement_for(sample)
+  if trace_breaks.end_trace then
+    for _, value in next, sample do
+      if type(value) == "table" then
+        return STATEMENT
+      end
     end
-    return (allocate(props, shape, metatable))
   end
+  return ""
 end
 
--- Not through cold.lua, which would keep the function that is returned out of traces too.
-jit.off(holds_a_table)
-jit.off(with_breaks)
+require("fastclass.cold")(trace_breaks.statement_for)
 
-return with_breaks
+return trace_breaks

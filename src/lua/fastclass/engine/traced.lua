@@ -4,7 +4,6 @@
 -- that sees many classes needs a chain of traces. Here the keys that are found are not constants.
 local allocators = require("fastclass.engine.allocators")
 local table_new = require("fastclass.luajit_table").new
-local with_breaks = require("fastclass.engine.trace_breaks")
 
 local getmetatable, rawget, rawset, type = getmetatable, rawget, rawset, type
 
@@ -56,8 +55,7 @@ function traced.specialize(fields, prop_names, sample)
       loaded_names[name], name_count = name, name_count + 1
     end
   end
-  local allocate, template = allocators.specialize(fields, prop_names)
-  return with_breaks(allocate, sample), template
+  return allocators.specialize(fields, prop_names, sample)
 end
 
 require("fastclass.cold")(traced.specialize)
