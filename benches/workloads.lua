@@ -86,10 +86,11 @@ local function construct(classes, rounds)
   end
 end
 
+-- Long enough for several collections, or one side could be left to sweep the garbage of both.
 local function define(base, props)
   return function()
     local sum = 0
-    for _ = 1, 2000 do
+    for _ = 1, 20000 do
       local class = Class(base, nothing, props)
       sum = sum + (class._ctor and 1 or 0)
       ReloadedClass(class)
