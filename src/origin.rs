@@ -1,18 +1,22 @@
 //! The native half of `lua/fastclass/origin.lua`.
 
-use crate::vm::{Results, Stack};
+use crate::vm::{Kind, Results, Stack};
 
 /// Enough for any line number.
 const DIGITS: usize = 10;
 const CAPACITY: usize = 256;
 
-/// Stack: anything -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is not short
+/// Stack: [constructor] -> the position, or failing that the constructor if it is a function, or nothing
 pub extern "C-unwind" fn caller(mut lua: Stack) -> Results {
-    let Some((chunk, mut line)) = lua.position_of(2) else { return 0 };
+    (push_position(&mut lua).is_some() || lua.kind(1) == Kind::Function).into()
+}
+
+/// Stack: -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is not short
+fn push_position(lua: &mut Stack) -> Option<()> {
+    let (chunk, mut line) = lua.position_of(2)?;
     let mut text = [b':'; CAPACITY];
     let end = DIGITS + 1 + chunk.len();
-    let Some(room) = text.get_mut(DIGITS + 1..end) else { return 0 };
-    room.copy_from_slice(chunk);
+    text.get_mut(DIGITS + 1..end)?.copy_from_slice(chunk);
     let mut start = DIGITS;
     while line > 0 {
         start -= 1;
@@ -20,5 +24,5 @@ pub extern "C-unwind" fn caller(mut lua: Stack) -> Results {
         line /= 10;
     }
     lua.push_str(&text[start..end]);
-    1
+    Some(())
 }

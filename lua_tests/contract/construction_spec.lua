@@ -95,6 +95,16 @@ describe("calling a class", function()
     repeatedly(class)
   end)
 
+  it("takes a callable table as the constructor, whatever it holds and whoever calls Class", function()
+    local constructor = setmetatable({ {}, {}, 100, false }, { __call = nothing })
+    for _, class in ipairs({ Class(nil, constructor), (select(2, pcall(Class, nil, constructor))) }) do
+      repeatedly(function()
+        assert.equal(class, getmetatable(class()))
+      end)
+    end
+    assert.same({ {}, {}, 100, false }, constructor)
+  end)
+
   it("honours __index on the way to _ctor, and __call on the constructor", function()
     local record, calls = h.recorder()
     local class = Class()

@@ -28,7 +28,7 @@ describe("install over a running class.lua", function()
       after_class_lua([[
       local written, registry = {}, ClassRegistry
       local props = { x = function(_, new) written[#written + 1] = new end }
-      local Base = Class(nothing)
+      local Base = Class(nil, setmetatable({ {}, {}, 100, false }, { __call = nothing }))
       local Child = Class(Base, function(self) self.x = 1 end, props)
       local object, old_call = Child(), getmetatable(Child).__call
       print(fastclass.install(), fastclass.install())
@@ -38,6 +38,7 @@ describe("install over a running class.lua", function()
       assert(Child.__index == ours.__index and Child.__newindex == ours.__newindex and Base.__index == Base)
       assert(Base.is_a == ours.is_a and registry[Child].is_a == ours.is_a)
       assert(getmetatable(Child).__call ~= old_call and upvalue(getmetatable(Child).__call, "props") == props)
+      assert(getmetatable(Base()) == Base)
       object.x = 2
       assert(object.x == 2 and object:is_a(Base) and Child().x == 1 and table.concat(written) == "121")
 

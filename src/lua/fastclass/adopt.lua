@@ -138,7 +138,9 @@ local function upgrade_call(class, sample)
   local upvalues = upvalues_of(call)
   for name, upvalue in next, upvalues do
     if name ~= "props" and rawequal(upvalue.value, class) then
-      rawset(metatable, "__call", (bind(class, upvalues.props.value, rawget(class, "_ctor"))))
+      local constructor = rawget(class, "_ctor")
+      local origin = type(constructor) == "function" and constructor or nil
+      rawset(metatable, "__call", (bind(class, upvalues.props.value, origin)))
       return true
     end
   end

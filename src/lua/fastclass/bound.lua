@@ -3,21 +3,51 @@
 -- Mods reach into the upvalue `props` of `__call`, so it is a Lua function with that name. It calls
 -- `_ctor` itself, and not as a tail call, because constructors count the frames above them.
 local allocators = require("fastclass.engine.allocators")
-local is_a = require("fastclass.engine").is_a
+local engine = require("fastclass.engine")
 local shapes = require("fastclass.shapes")
 
 local select, type = select, type
+local allocate_natively, is_a = engine.allocate, engine.is_a
 local allocate_generally, learn, start = allocators.general, shapes.learn, shapes.start
+
+---Returns `__call` and `is_instance`. `shape` is a `fastclass.Origin` until the first instance makes it
+---a `fastclass.Shape`.
+---@alias fastclass.Bind fun(class: table, props: table?, shape: any): function, fun(value: any): boolean
+
+---Native engines have one allocator for all classes, which saves each an upvalue. It declines an origin.
+---@type fastclass.Bind
+local function for_native_engines(class, props, shape)
+  local function call(_, ...)
+    local object = allocate_natively(props, shape)
+    if object then
+      if class._ctor then
+        class._ctor(object, ...)
+      end
+      return object
+    end
+
+    if type(shape) ~= "table" then
+      _, shape = shapes.start(class, shape)
+    end
+    object = allocate_generally(props, shape)
+    if class._ctor then
+      class._ctor(object, ...)
+    end
+    if shape[3] <= 0 then
+      shapes.learn(shape, object, props)
+    end
+    return object
+  end
+  return call, function(value)
+    return type(value) == "table" and is_a(value, class)
+  end
+end
 
 ---The allocator until the first instance: a class that has none costs no shape.
 local function decline() end
 
 ---As few instructions as can be, on the usual path.
----@param class table
----@param props? table
----@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
----@return function __call
----@return fun(value: any): boolean is_instance
+---@type fastclass.Bind
 local function for_interpreters(class, props, shape)
   ---@type fastclass.Allocate
   local allocate = decline
@@ -50,11 +80,7 @@ end
 ---LuaJIT cannot compile passing on `...` in a trace that starts below this frame, as those of cold
 ---classes do. So the usual numbers of arguments are written out. They are taken with `select`:
 ---in such a trace, 64-bit builds from before July 2022 give `a, b = ...` wrong values (LuaJIT issue 864).
----@param class table
----@param props? table
----@param shape any a `fastclass.Origin`, until the first instance makes it a `fastclass.Shape`
----@return function __call
----@return fun(value: any): boolean is_instance
+---@type fastclass.Bind
 local function for_luajit(class, props, shape)
   ---@type fastclass.Allocate
   local allocate = decline
@@ -92,4 +118,7 @@ local function for_luajit(class, props, shape)
   end
 end
 
+if engine.name ~= "lua" then
+  return for_native_engines
+end
 return rawget(_G, "jit") and for_luajit or for_interpreters

@@ -68,6 +68,9 @@ function shell.Class(base, constructor, props)
     end
     class._base, class._ctor = base, constructor
     class.is_a, class.is_class = is_a, is_class
+    if props ~= nil then
+      class.__index = __index
+    end
   else
     if not constructor and base_type == "function" then
       constructor = base
@@ -79,12 +82,12 @@ function shell.Class(base, constructor, props)
   if props == nil then
     class.__index = class
   else
-    class.__index, class.__newindex = __index, __newindex
+    class.__newindex = __newindex
   end
 
   local classes = registry_home.ClassRegistry or own_registry
   local call
-  call, class.is_instance = bind(class, props, origin_of(constructor) or constructor)
+  call, class.is_instance = bind(class, props, origin_of(constructor))
   classes[setmetatable(class, { __call = call })] = inherited
   return class
 end

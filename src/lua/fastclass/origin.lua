@@ -1,9 +1,10 @@
 -- Notes where a class is being defined, as cheaply as can be, so that tracking can name it later.
 
----"LINE:CHUNKNAME" of the call to `Class`, or failing that the constructor it was given.
+---"LINE:CHUNKNAME" of the call to `Class`, or failing that the constructor it was given. With a native
+---engine it is never a table, which would be taken for a shape.
 ---@alias fastclass.Origin string|function|nil
 
----@type (fun(): string?)?
+---@type (fun(constructor?: any): fastclass.Origin)?
 local native_caller = require("fastclass.native").caller
 local debug = rawget(_G, "debug")
 
@@ -18,7 +19,7 @@ local function position_of(level)
 end
 
 ---To be called by `Class` itself. Asking from Lua is slow, so it is done only for want of a constructor.
----@type fun(constructor?: any): string?
+---@type fun(constructor?: any): fastclass.Origin
 return native_caller or function(constructor)
-  return not constructor and position_of(3) or nil
+  return constructor or position_of(3)
 end

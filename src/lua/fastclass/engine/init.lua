@@ -4,7 +4,7 @@ local lua_engine = require("fastclass.engine.lua")
 ---What the native library offers on this VM. It is empty in the single-file build.
 ---@class fastclass.Native
 ---@field requested string? the value of FASTCLASS_ENGINE
----@field caller? fun(): string? see origin.lua
+---@field caller? fun(constructor?: any): fastclass.Origin see origin.lua
 ---@field direct? fun(fallback: fastclass.Engine): fastclass.Engine
 ---@field api? fun(fallback: fastclass.Engine): fastclass.Engine
 local native = require("fastclass.native")
