@@ -2,6 +2,7 @@
 --
 -- Mods reach into the upvalue `props` of `__call`, so it is a Lua function with that name. It calls
 -- `_ctor` itself, and not as a tail call, because constructors count the frames above them.
+-- So the variants below repeat that call: a shared helper would be one frame too many.
 local allocators = require("fastclass.engine.allocators")
 local engine = require("fastclass.engine")
 local shapes = require("fastclass.shapes")
