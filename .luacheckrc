@@ -2,6 +2,9 @@ std = "max"
 max_line_length = false -- stylua's job
 include_files = { "**/*.lua", "rockspec/*.rockspec" }
 
+-- The library takes what it uses from support/host.lua. class.lua looks `pairs` up at each call.
+files["src"] = { std = "none", read_globals = { "require", "pairs" } }
+files["src/support/host.lua"] = { std = "max" }
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
 -- Models define the globals that their originals do.
 files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }

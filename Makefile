@@ -1,57 +1,56 @@
-.PHONY: demo arena test lint game figures mod fuzz stress stress-short rock check-rocks hosts cross
+.PHONY: demo help arena test test-long lint game figures mod fuzz stress stress-short rock check-rocks hosts cross
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
-demo:
-	@scripts/setup.sh demo
-	@bash -c 'source scripts/common.sh && build_library lua51'
-	@LUA_CPATH='build/lua51/?.so' lua5.1 examples/demo.lua '$(BASELINE)'
+demo: ## Builds, plays a small game, and prints its speed beside plain Lua
+	@bash -c 'source scripts/common.sh && provide_lua 5.1 && build_library lua51 && \
+	  LUA_CPATH="build/lua51/?.so" lua5.1 examples/demo.lua "$$0"' '$(BASELINE)'
 
-arena:
-	@scripts/setup.sh demo
-	@scripts/arena.sh
+help: ## Lists these targets
+	@awk -F ':.*## ' 'NF == 2 { printf "%-13s %s\n", $$1, $$2 }' Makefile
 
-test:
-	scripts/setup.sh test
-	cargo test --quiet --locked
-	scripts/odd_hosts.sh
-	LUAS='$(or $(LUAS),5.1 5.2 5.3 5.4.0 5.4 5.4.9 5.5 luajit openresty)' scripts/specs.sh
-	scripts/other_vms.sh
-	scripts/tolua.sh
-	scripts/arena.sh | diff lua_tests/arena.txt -
-	scripts/fuzz.sh 60000
+arena: ## Runs the example of components, systems and templates
+	@examples/arena/run.sh
 
-lint:
-	scripts/setup.sh lint
-	scripts/lint.sh
+mod: ## Makes the single file and the game's mod, in build/
+	@scripts/build/mod.sh
 
-game:
-	@scripts/setup.sh demo
+rock: ## Packs the last commit as a source rock
+	@scripts/build/rock.sh
+
+test: ## The specs on every Lua and engine. LUAS picks some, and VERBOSE=1 says why any is skipped
+	@scripts/test/all.sh
+
+test-long: ## The slow specs, more releases of Lua, and more random programs
+	@scripts/test/all.sh long
+
+lint: ## Formatting, lints and types
+	@scripts/setup.sh lint
+	@scripts/lint/all.sh
+
+fuzz: ## Ten million random operations on each Lua and engine. OPERATIONS and SEED change that
+	@scripts/setup.sh test
+	@scripts/test/fuzz.sh $(or $(OPERATIONS),10000000) $(SEED)
+
+stress: ## The specs and random programs under AddressSanitizer, and planted faults
+	@scripts/test/stress.sh
+	@scripts/test/mutants.sh
+
+stress-short: ## The part of that which CI runs
+	@scripts/test/stress.sh short
+	@scripts/test/mutants.sh
+
+cross: ## The specs on i686, aarch64 and Windows, emulated
+	@scripts/test/cross.sh
+
+hosts: ## The examples for LÖVE, Neovim and C
+	@scripts/test/hosts.sh
+
+check-rocks: ## Installs the last commit in each way that LuaRocks offers
+	@scripts/test/rocks.sh
+
+game: ## Plays the game in DST_SCRIPTS with class.lua and with fastclass
 	@benches/game/compare.sh
 
-figures:
-	benches/figures.sh
-
-mod:
-	@scripts/setup.sh demo
-	mkdir -p build/mods/fastclass
-	lua5.1 scripts/bundle.lua >build/fastclass.lua
-	cp build/fastclass.lua src/mod/*.lua LICENSE build/mods/fastclass/
-
-fuzz:
-	scripts/setup.sh test
-	scripts/fuzz.sh $(or $(OPERATIONS),10000000) $(SEED)
-
-stress:
-	scripts/stress.sh
-	scripts/mutants.sh
-
-stress-short:
-	scripts/stress.sh short
-	scripts/mutants.sh
-
-rock hosts cross:
-	scripts/$@.sh
-
-check-rocks:
-	scripts/check_rocks.sh
+figures: ## Measures anew the tables of docs/performance.md
+	@benches/figures.sh

@@ -3,7 +3,7 @@
 source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 
-interpreters=$(scripts/interpreters.sh)
+interpreters=$(benches/interpreters.sh)
 for suite in ${SUITES:-$(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
   while IFS=$'\t' read -r name program feature engines; do
     # Only the table of Class has the engines that are not the default.

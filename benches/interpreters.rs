@@ -7,7 +7,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-/// One line of `scripts/interpreters.sh`.
+/// One line of `benches/interpreters.sh`.
 struct Interpreter<'a> {
     name: &'a str,
     program: &'a str,
@@ -86,7 +86,7 @@ fn measure(criterion: &mut Criterion, lua: &Interpreter, [suite, contender, work
 }
 
 fn every_workload(criterion: &mut Criterion) {
-    for line in output_of(&mut Command::new("scripts/interpreters.sh")).lines() {
+    for line in output_of(&mut Command::new("benches/interpreters.sh")).lines() {
         let lua = Interpreter::parse(line);
         for entry in output_of(&mut lua.worker(lua.engines[0])).lines() {
             let words: Vec<_> = entry.split(' ').collect();

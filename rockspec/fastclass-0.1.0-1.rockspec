@@ -16,10 +16,10 @@ dependencies = { "lua >= 5.1, < 5.6" }
 
 build = {
   type = "command",
-  build_command = '"$(LUA)" scripts/rock_build.lua',
+  build_command = '"$(LUA)" scripts/build/rock_build.lua',
   install = { lib = { fastclass = "build/rock/fastclass.so" } },
   platforms = { windows = { install = { lib = { fastclass = "build/rock/fastclass.dll" } } } },
   copy_directories = { "docs", "examples", "types" },
 }
 
-test = { type = "command", script = "scripts/rock_test.lua" }
+test = { type = "command", script = "scripts/test/rock_test.lua" }

@@ -1,43 +1,43 @@
--- Prints the single-file fastclass.lua: the Lua parts that src/modules.rs embeds, with no native ones.
+-- Makes the single-file fastclass.lua: the public modules, and every part that they require.
 
 ---@param path string
----@return string
+---@return string?
 local function read(path)
-  local file = assert(io.open(path, "rb"))
-  local text = file:read("*a")
-  file:close()
-  return text
+  local file = io.open(path, "rb")
+  local text = file and file:read("*a")
+  return file and file:close() and text or nil
 end
 
-io.write(
-  "-- fastclass in one file, made by `make mod`. Edit the sources, not this.\n--[[\n",
-  read("LICENSE"),
-  "]]\n"
-)
-io.write("local parts = {}\n")
-for name, path in read("src/modules.rs"):gmatch('"([%w_.]+)" => "([%w_/.]+)"') do
-  io.write(("parts[%q] = function(require)\n%s\nend\n"):format(name, read("src/lua/fastclass/" .. path)))
-end
+local manifest = dofile("src/manifest.lua")
+local pieces = {
+  "-- fastclass "
+    .. manifest.version
+    .. " in one file, made by scripts/bundle.lua. Edit the sources, not this.\n",
+  "--[[\n" .. read("LICENSE") .. "]]\nlocal parts = {}\n",
+}
 
-io.write([[
-local loaded = { ["fastclass.native"] = {} }
-local function require_part(name)
-  if loaded[name] == nil and parts[name] then
-    loaded[name] = parts[name](require_part)
+local is_added = {}
+
+---@param name string
+---@param is_optional? boolean
+local function add(name, is_optional)
+  local path = "src/" .. name:gsub("%.", "/")
+  local source = not is_added[name] and (read(path .. ".lua") or read(path .. "/init.lua"))
+  assert(source or is_added[name] or is_optional, "there is no part " .. name)
+  if source then
+    is_added[name] = true
+    pieces[#pieces + 1] = ("parts[%q] = function(require, ...)\n%s\nend\n"):format(name, source)
+    for required in source:gmatch('require%("([%w_.]+)"%)') do
+      add(required)
+    end
   end
-  return loaded[name]
 end
 
--- A second copy of this file gives way to the first, so that there is one registry and one Class.
-local package = rawget(_G, "package")
-local preload = package and package.preload or {}
-if preload["fastclass.parts"] then
-  return preload["fastclass.parts"]("fastclass")
+add("serve")
+for _, module in ipairs(manifest.modules) do
+  local part = module:match("^fastclass%.(.*)")
+  add(part or "init")
+  add((part or "class") .. ".dialect", true)
 end
-local fastclass = require_part("fastclass")
-preload["fastclass.parts"] = require_part
-]])
-for name in read("src/lib.rs"):gmatch('=> "(fastclass%.[%w_.]+)"') do
-  io.write(("preload[%q] = require_part\n"):format(name))
-end
-io.write("return fastclass\n")
+pieces[#pieces + 1] = read("scripts/build/single_file.lua")
+io.write(table.concat(pieces))

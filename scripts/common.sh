@@ -2,9 +2,11 @@
 set -euo pipefail
 
 TOOLS=$PWD/.tools
-export PATH=$TOOLS/bin:$PATH
+# Interpreters that were built here serve only where the system has none.
+export PATH=$TOOLS/bin:$PATH:$TOOLS/luas
 SANITIZED=(-O1 -g -fsanitize=address -DLUA_USE_APICHECK)
-LUAS=${LUAS:-5.1 5.2 5.3 5.4 5.5 luajit openresty}
+STOCK_LUAS=$(ls src/vm/layout | sed -n 's/^lua\(.\)\(.\)\.rs$/\1.\2/p' | xargs)
+LUAS=${LUAS:-$STOCK_LUAS luajit openresty}
 
 # The interpreter, the cargo feature and the engines of one of LUAS.
 interpreter_of() { case $1 in 5.*) echo "lua$1" ;; openresty) echo luajit-openresty ;; *) echo "$1" ;; esac; }
@@ -22,17 +24,45 @@ build_library() {
   install -m 755 "$built" "build/$1/fastclass.so"
 }
 
-# Builds the library for each of LUAS that is installed, and prints those.
+# skip WHAT WHY: says what cannot be run here, which in CI is a failure.
+skip() {
+  echo "skipped $1: $2" >&2
+  [ -z "${CI:-}" ] || exit 1
+}
+
+# provide_lua VERSION: builds that stock Lua from source, unless there is one.
+provide_lua() {
+  command -v "lua$1" >/dev/null && [ ! -e "$TOOLS/luas/lua$1" ] || build_host "$TOOLS/luas/lua$1" "$(source_of "$1")" -O2
+}
+
+# Builds the library for each of LUAS that can be had, and prints those.
 prepare_luas() {
   local lua
   for lua in $LUAS; do
-    if [ "$lua" = openresty ] && ! command -v luajit-openresty >/dev/null; then
-      echo "skipped: luajit-openresty is not installed" >&2
-    else
+    [[ $lua != 5.* ]] || provide_lua "$lua" || return
+    if command -v "$(interpreter_of "$lua")" >/dev/null; then
       build_library "$(feature_of "$lua")" || return
       echo "$lua"
+    else
+      skip "$lua" "$(interpreter_of "$lua") is not installed"
     fi
   done
+}
+
+# run_specs TITLE [OPTION]... FOLDER...: with the interpreter LUA. It prints the failures and one line.
+run_specs() {
+  local title=$1 options=() log status=0
+  shift
+  while [[ $1 == --* ]]; do options+=("$1") && shift; done
+  # Debian's busted does not run on 5.5, and other builds cannot find its modules.
+  if command -v busted >/dev/null && "$LUA" -e 'require "busted.runner" require "lfs"' 2>/dev/null; then
+    log=$("$LUA" "$(command -v busted)" --output=lua_tests/support/brief.lua "${options[@]}" "$@" 2>&1) || status=1
+  else
+    log=$("$LUA" lua_tests/support/runner.lua "${options[@]}" $(find "$@" -name '*_spec.lua' | sort) 2>&1) || status=1
+  fi
+  sed '$d' <<<"$log"
+  printf '%-34s %s\n' "$title" "${log##*$'\n'}"
+  return $status
 }
 
 # in_parallel FUNCTION ARGUMENT...: a call for each argument, two at a time, each printed whole.
@@ -71,7 +101,7 @@ in_parallel() {
 # source_of VERSION: the folder with that Lua's source, from the lua-src crates. 5.4.0 is the first
 # release of its series, and the others are the latest.
 source_of() {
-  local crate=lua-src-55
+  local crate='lua-src-5[5-9]'
   if [ "$1" = 5.4.0 ]; then crate=lua-src-540; fi
   local manifest
   manifest=$(cargo metadata --quiet --locked --format-version 1 | grep -o "\"manifest_path\":\"[^\"]*/$crate[^\"]*" | cut -d'"' -f4)
@@ -82,7 +112,7 @@ source_of() {
 build_host() {
   local output=$1 source=$2
   shift 2
-  [ "$output" -nt lua_tests/hosts/host.c ] && [ "$output" -nt lua_tests/hosts/states.h ] && return
+  [ -e "$output" ] && [ -z "$(find lua_tests/hosts -newer "$output")" ] && return
   mkdir -p "$(dirname "$output")"
   ${CC:-cc} "$@" -DLUA_USE_POSIX -DLUA_USE_DLOPEN -I"$source" "$source"/*.c lua_tests/hosts/host.c \
     -o "$output" -Wl,-E -lm -ldl -pthread

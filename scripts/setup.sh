@@ -11,9 +11,10 @@ debian() {
   done
   [ ${#missing[@]} -gt 0 ] || return 0
   [ "$(id -u)" = 0 ] || sudo=(sudo -n)
-  if ! { command -v apt-get && "${sudo[@]}" true; } >/dev/null 2>&1; then
-    echo "Please install these, then try again. On Debian or Ubuntu: sudo apt-get install ${missing[*]}" >&2
-    exit 1
+  # Only root and CI install without being asked.
+  if ! command -v apt-get >/dev/null || [[ $(id -u) != 0 && -z ${CI:-} ]]; then
+    echo "These are missing. On Debian or Ubuntu: sudo apt-get install ${missing[*]}" >&2
+    return 1
   fi
   echo "Installing ${missing[*]}"
   "${sudo[@]}" apt-get update -qq
@@ -37,15 +38,12 @@ conda_forge() {
 }
 
 case $1 in
-  demo)
-    debian lua5.1:lua5.1
-    ;;
   test | bench)
+    # The tests build stock Luas from source where there are none, and say what they leave out.
     debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted \
-      lua-penlight:/usr/share/lua/5.1/pl
-    [ "$1" = bench ] || debian g++:c++ libtolua++5.1-dev:tolua++5.1 liblua5.1-0-dev:/usr/include/lua5.1/lua.h
-    build_host "$TOOLS/bin/lua5.5" "$(source_of 5.5)" -O2
-    conda_forge luajit-openresty luajit luajit-openresty || echo "Its tests will be skipped." >&2
+      lua-penlight:/usr/share/lua/5.1/pl || true
+    [ "$1" = bench ] || debian g++:c++ libtolua++5.1-dev:tolua++5.1 liblua5.1-0-dev:/usr/include/lua5.1/lua.h || true
+    conda_forge luajit-openresty luajit luajit-openresty || true
     ;;
   rock)
     debian luarocks:luarocks zip:zip

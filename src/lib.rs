@@ -1,15 +1,14 @@
 //! The library's entry points. `docs/architecture.md` is the map.
 
+mod class;
 mod cocos;
-mod deep_copy;
+mod ecs;
 mod engine;
-mod holders;
-mod modules;
-mod origin;
-mod rows;
+mod loader;
+mod support;
+mod tracking;
 #[allow(unsafe_code)]
 mod vm;
-mod wipe;
 
 use vm::{Results, Stack};
 
@@ -20,16 +19,9 @@ macro_rules! entry_points {
         // SAFETY: Lua reserves this name for the library that provides the module.
         #[unsafe(no_mangle)]
         extern "C-unwind" fn $symbol(lua: Stack) -> Results {
-            modules::open(lua, $module)
+            loader::open(lua, $module.to_bytes())
         }
     )*};
 }
 
-entry_points! {
-    luaopen_fastclass => "fastclass",
-    luaopen_fastclass_cocos => "fastclass.cocos",
-    luaopen_fastclass_cocos_legacy => "fastclass.cocos.legacy",
-    luaopen_fastclass_ecs => "fastclass.ecs",
-    luaopen_fastclass_template => "fastclass.template",
-    luaopen_fastclass_tracking => "fastclass.tracking",
-}
+include!(concat!(env!("OUT_DIR"), "/entry_points.rs"));

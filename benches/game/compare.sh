@@ -3,6 +3,7 @@
 # COUNT=1 counts instructions with callgrind, which takes some minutes for each. LUA is the interpreter.
 source scripts/common.sh
 : "${DST_SCRIPTS:?name the folder with the scripts of the game: make game DST_SCRIPTS=...}"
+provide_lua 5.1
 LUA=${LUA:-lua5.1}
 out=build/game
 make --silent mod

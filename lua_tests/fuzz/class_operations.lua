@@ -2,6 +2,9 @@
 -- machine, and what it returns goes into the trace.
 local operations = {}
 
+-- An allowed difference: see docs/compatibility.md.
+local MAY_ASK_METATABLE_FOR_SLOTS = require("fastclass").engine == "lua" and not rawget(_G, "jit")
+
 local function operation(weight, action)
   operations[#operations + 1] = { weight, action }
 end
@@ -106,7 +109,12 @@ operation(12, function(m)
   local class, count = m:pick(m.classes), m:random(5) - 1
   local arguments =
     { m:one_in(8) and m:value() or m:pick(m.objects), m:one_in(8) and m:value() or m:key(), m:value(), 4 }
-  return class[m:pick({ "__index", "__newindex" })]((rawget(table, "unpack") or unpack)(arguments, 1, count))
+  local event = m:pick({ "__index", "__newindex" })
+  local lacks_slots = type(arguments[1]) == "table" and rawget(arguments[1], "_") == nil
+  if event == "__index" and lacks_slots and MAY_ASK_METATABLE_FOR_SLOTS then
+    return
+  end
+  return class[event]((rawget(table, "unpack") or unpack)(arguments, 1, count))
 end)
 
 operation(8, function(m)

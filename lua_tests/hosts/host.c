@@ -43,10 +43,20 @@ static int fail_after(lua_State *L) {
   return 1;
 }
 
+/* Counts calls of the API, in builds that have lua_lock do so. */
+long api_calls;
+
+static int count_api_calls(lua_State *L) {
+  lua_pushinteger(L, api_calls);
+  return 1;
+}
+
 static int open_host(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, fail_after);
   lua_setfield(L, -2, "fail_after");
+  lua_pushcfunction(L, count_api_calls);
+  lua_setfield(L, -2, "api_calls");
 #ifndef _WIN32
   lua_pushcfunction(L, run_states);
   lua_setfield(L, -2, "run_states");

@@ -93,6 +93,13 @@ describe("fastclass survives", function()
     assert.is_true(object.x >= 90)
   end)
 
+  it("a read from an object without slots, whose own __index is asked for them", function()
+    local class = Class(nothing, nil, {})
+    for _, key in ipairs({ "field", "_" }) do
+      assert.matches("attempt to index", h.error_of(class.__index, setmetatable({}, class), key))
+    end
+  end)
+
   it("a field named like a method", function()
     local class = Class(function(self)
       self.is_a, self.Method, self._ctor, self.__index = 1, 2, 3, 4

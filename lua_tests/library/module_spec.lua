@@ -21,7 +21,7 @@ describe("the module", function()
     local read = require("lua_tests.support.originals").read
     for _, path in ipairs({
       "Cargo.toml",
-      "src/mod/modinfo.lua",
+      "mod/modinfo.lua",
       "rockspec/fastclass-" .. fastclass._VERSION .. "-1.rockspec",
     }) do
       assert.equal(fastclass._VERSION, read(path):match('\nversion = "([%d.]+)'))

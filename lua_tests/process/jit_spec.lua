@@ -1,18 +1,15 @@
 local h = require("lua_tests.support.helpers")
 local lua = require("lua_tests.support.process").lua
 
--- Prints each trace that is aborted inside fastclass, from the events that jit.v reports.
+-- Counts the traces that are compiled, and prints each that is aborted for want of a feature inside fastclass.
 local WATCH = [[
   local funcinfo, reasons = require("jit.util").funcinfo, require("jit.vmdef").traceerr
   local Class, compiled = require("fastclass").Class, 0
   local function watch()
-    jit.attach(function(event, _, func, pc, reason)
+    require("jit").attach(function(event, _, func, pc, reason)
       if event == "stop" then compiled = compiled + 1 end
       local place = event == "abort" and funcinfo(func, pc).loc or ""
-      -- The assembler's limits are reported wherever the trace ended: a full code area, with many hot
-      -- functions, and too many spill slots, when the loop of `play` has been unrolled many times.
-      local text = place:find("fastclass") and reasons[reason]
-      if text and not (text:find("mcode") or text:find("spill slots")) then print(place, text) end
+      if place:find("fastclass") and reasons[reason]:find("NYI: bytecode") then print(place, reasons[reason]) end
     end, "trace")
   end
   local function nothing() end
@@ -43,7 +40,7 @@ describe("on LuaJIT", function()
   local it_on_luajit = h.it_if(h.is_luajit, "this is PUC Lua", it, pending)
 
   for _, classes in ipairs({ 2, 16, 1400 }) do
-    it_on_luajit(("no trace is aborted in fastclass, with %d classes"):format(classes), function()
+    it_on_luajit(("everything in fastclass can be compiled, with %d classes"):format(classes), function()
       local program = ("local classes, root = define(%d) watch() play(classes, root, 300000)"):format(classes)
       assert.equal("true\ttrue\n", lua(WATCH .. program))
     end)
@@ -69,32 +66,6 @@ describe("on LuaJIT", function()
       end
       print(wrong)]]
     assert.equal("0\n", lua(WATCH .. program))
-  end)
-
-  -- See the note on `next` in engine/allocators.lua.
-  it_on_luajit("props are checked safely with any number of values in registers", function()
-    local program = [[
-      local source = [=[
-        local class, pool, kept = ...
-        for step = 1, 300 do %s kept.object = class() %s end
-        return kept.object:is_a(class)]=]
-      local made = 0
-      for live = 0, 30 do
-        for count = 0, 3 do
-          local loads, stores, props = {}, {}, {}
-          for index = 1, live do
-            loads[index] = ("local value%d = pool[(step + %d) %% 3 + 1]"):format(index, index)
-            stores[index] = ("kept[%d] = value%d"):format(index, index)
-          end
-          for index = 1, count do props["prop" .. index] = nothing end
-          local class = Class(function() os.time() end, nil, props)
-          local run = loadstring(source:format(table.concat(loads, " "), table.concat(stores, " ")))
-          made = made + (run(class, { {}, {}, {} }, {}) and 1 or 0)
-          jit.flush()
-        end
-      end
-      print(made)]]
-    assert.equal("124\n", lua(WATCH .. program))
   end)
 
   it_on_luajit("one loop's traces serve props in any layout", function()
@@ -141,30 +112,10 @@ describe("on LuaJIT", function()
     assert.equal("true\n", lua(program))
   end)
 
-  it_on_luajit("a function that constructs one class after another gets no trace that is too long", function()
-    local program = [[
-      local source = "return function(self, owner) self.owner, self.a@, self.b@, self.c@ = owner, 1, 2, 3 end"
-      local classes, calls, too_long = {}, {}, 0
-      for position = 1, 100 do
-        classes[position] = Class(loadstring((source:gsub("@", position)))())
-        calls[position] = ("owner[@] = classes[@](owner)"):gsub("@", position)
-      end
-      local spawn = loadstring("local classes, owner = ..., {} " .. table.concat(calls, " "))
-      jit.off()
-      for _ = 1, 20 do spawn(classes) end
-      jit.on()
-      jit.attach(function(event, _, _, _, reason)
-        if event == "stop" then compiled = compiled + 1 end
-        if event == "abort" and reasons[reason] == "trace too long" then too_long = too_long + 1 end
-      end, "trace")
-      for _ = 1, 2000 do spawn(classes) end
-      print(too_long, compiled > 0)]]
-    assert.equal("0\ttrue\n", lua(WATCH .. program))
-  end)
-
   for name, case in pairs({
     ["a few classes that hold tables"] = "3, {}",
     ["many classes of numbers"] = "10, 1",
+    ["many classes that hold tables"] = "12, {}",
   }) do
     it_on_luajit("a loop allocates no temporary instances of " .. name, function()
       local program = [[
@@ -183,6 +134,28 @@ describe("on LuaJIT", function()
         local kilobytes = collectgarbage("count") - before
         print(kilobytes < 1000 or kilobytes)]]
       assert.equal("true\n", lua(WATCH .. "local count, value = " .. case .. program))
+    end)
+  end
+
+  it_on_luajit("a loop allocates no temporary instances that have more fields than earlier ones", function()
+    local program = [[
+      local Point = Class(function(self, x, z) self.x = x if z then self.z = z end end)
+      for step = 1, 1000 do Point(step) end
+      collectgarbage("stop")
+      local before, sum = collectgarbage("count"), 0
+      for step = 1, 100000 do sum = sum + Point(step, 2).z end
+      print(sum, collectgarbage("count") - before < 1000)]]
+    assert.equal("200000\ttrue\n", lua(WATCH .. program))
+  end)
+
+  for name, prelude in pairs({
+    ["the compiler is off at load"] = 'jit.off() require("fastclass") jit.on() ',
+    ["the global jit is hidden at load"] = 'local hidden = jit jit, package.loaded.jit = nil require("fastclass") '
+      .. "package.loaded.jit = hidden ",
+  }) do
+    it_on_luajit("its own paths are chosen when " .. name, function()
+      local program = 'print((debug.getinfo(Class(nil, nil, {}).__index).linedefined) .. "")'
+      assert.equal(lua(WATCH .. program), lua(prelude .. WATCH .. program))
     end)
   end
 

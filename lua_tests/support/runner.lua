@@ -1,7 +1,7 @@
 -- Runs busted specs where busted cannot: on Lua 5.5, on sanitized hosts and on other platforms.
 -- It has the part of busted's interface that the specs use, and no dependency.
 --
---   lua runner.lua [--exclude-tags=TAG] SPEC...
+--   lua runner.lua [--tags=TAG] [--exclude-tags=TAG] SPEC...
 package.path = "./?.lua;" .. package.path
 local originals = require("lua_tests.support.originals")
 
@@ -70,7 +70,7 @@ function assertions.is_nil(actual)
 end
 
 local passed, failed, skipped = 0, 0, 0
-local excluded_tag
+local wanted_tag, excluded_tag
 local scopes = {}
 local busted = { assert = assertions }
 
@@ -94,8 +94,16 @@ local function run_hooks(hook)
   end
 end
 
+local function is_wanted(name)
+  for _, scope in ipairs(scopes) do
+    name = name .. " " .. scope.name
+  end
+  return not (excluded_tag and name:find("#" .. excluded_tag, 1, true))
+    and (not wanted_tag or name:find("#" .. wanted_tag, 1, true))
+end
+
 function busted.it(name, body)
-  if excluded_tag and name:find("#" .. excluded_tag, 1, true) then
+  if not is_wanted(name) then
     return
   end
   run_hooks("before_each")
@@ -110,14 +118,16 @@ function busted.it(name, body)
 end
 
 function busted.pending(name)
-  skipped = skipped + 1
-  print("skipped: " .. name)
+  skipped = skipped + (is_wanted(name) and 1 or 0)
+  if os.getenv("VERBOSE") and is_wanted(name) then
+    print(name)
+  end
 end
 
 for _, argument in ipairs(arg) do
-  local tag = argument:match("^%-%-exclude%-tags=(.*)")
-  if tag then
-    excluded_tag = tag
+  if argument:find("^%-%-") then
+    wanted_tag = argument:match("^%-%-tags=(.*)") or wanted_tag
+    excluded_tag = argument:match("^%-%-exclude%-tags=(.*)") or excluded_tag
   else
     originals.run(originals.read(argument), "@" .. argument, busted)
   end

@@ -1,4 +1,4 @@
--- Never run: see scripts/check_types.sh.
+-- Never run: see scripts/lint/types.sh.
 local fastclass = require("fastclass")
 local tracking = require("fastclass.tracking")
 

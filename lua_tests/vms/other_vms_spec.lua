@@ -1,5 +1,6 @@
--- Builds that meet a VM they were not made for. scripts/odd_hosts.sh makes the odd ones.
-local lua = require("lua_tests.support.process").lua
+-- Builds that meet a VM they were not made for. scripts/test/odd_hosts.sh makes the odd ones.
+local process = require("lua_tests.support.process")
+local lua = process.lua
 
 local LOAD = [[
   local loaded, fastclass = pcall(require, "fastclass")
@@ -14,7 +15,7 @@ local function load_in(interpreter, version, engine)
   return lua(LOAD, { LUA = interpreter, LUA_CPATH = library, FASTCLASS_ENGINE = engine or "" })
 end
 
-local VERSIONS = { "5.1", "5.2", "5.3", "5.4", "5.5" }
+local VERSIONS = process.words("STOCK_LUAS")
 
 describe("on a Lua with another layout, fastclass", function()
   local hosts = { "5.1-header-field", "5.1-state-field", "5.3-string-field", "5.4-call-field", "5.4-colours" }
@@ -41,16 +42,16 @@ end)
 describe("a build", function()
   for _, built in ipairs(VERSIONS) do
     it("for " .. built .. " names the feature that another Lua needs", function()
-      for _, host in ipairs({ "5.1", "5.2", "5.3", "5.4", "5.5", "jit" }) do
-        local version = host == "jit" and "5.1" or host
+      for _, host in ipairs(process.words("INTERPRETERS")) do
+        local version = host:match("5%.%d") or "5.1"
         local expected = ("^fastclass was built for Lua %s.* the cargo feature lua%s\n$"):format(
           built,
           (version:gsub("%.", ""))
         )
         if version == built then
-          expected = host == "jit" and "^lua\n$" or "^direct\n$"
+          expected = host:find("jit") and "^lua\n$" or "^direct\n$"
         end
-        assert.matches(expected, load_in("lua" .. host, built))
+        assert.matches(expected, load_in(host, built))
       end
     end)
   end

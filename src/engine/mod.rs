@@ -1,13 +1,17 @@
-//! The native engines. `lua/fastclass/engine/lua.lua` says what each of their functions means.
+//! The native engines. `init.lua` says what each of their functions means.
 
-mod allocate;
-pub mod api;
-pub mod direct;
-mod metamethods;
-pub mod names;
+mod api;
+mod direct;
+pub mod init;
 
-use crate::vm::{Native, Results, Stack, host, self_check};
-use std::env;
+/// The items of a shape. Some are Lua's alone.
+#[allow(dead_code)]
+mod shape {
+    include!(concat!(env!("OUT_DIR"), "/shape.rs"));
+}
+
+use crate::support::names::{Name, OWN};
+use crate::vm::{Results, Stack};
 
 const OBJECT: i32 = 1;
 const KEY: i32 = 2;
@@ -20,62 +24,25 @@ const SLOT_SETTER: i32 = 2;
 /// A chain of `_base` this long is taken for a cycle.
 const MAX_BASES: usize = 1_000_000;
 
-const FUNCTIONS: [(&str, Native, Native); 5] = [
-    ("index", direct::index, api::index),
-    ("newindex", direct::newindex, api::newindex),
-    ("is_a", direct::is_a, api::is_a),
-    ("allocate", allocate::direct, allocate::api),
-    ("copy", direct::copy, api::copy),
-];
+/// In the older generation each class has an `is_a` of its own, so it has as few upvalues as can be.
+const IS_A_UPVALUES: usize = Name::Eq as usize + 1;
 
-/// Stack: anything -> `fastclass.Native`
-pub extern "C-unwind" fn open(mut lua: Stack) -> Results {
-    let native = lua.push_table(0, 4);
-    lua.push_closure(crate::origin::caller, 0);
-    lua.set_field(native, "caller");
-    push_requested_engine(&mut lua);
-    lua.set_field(native, "requested");
-    // On LuaJIT a C metamethod stops compilation, and a setter could not yield across it.
-    if !host::is_luajit(&mut lua) {
-        lua.push_closure(build::<false>, 0);
-        lua.set_field(native, "api");
-        if self_check::passes(&mut lua) {
-            lua.push_closure(build::<true>, 0);
-            lua.set_field(native, "direct");
-        }
-    }
-    1
-}
+/// The arguments of `allocate`.
+const PROPS: i32 = 1;
+const SHAPE: i32 = 2;
+const METATABLE: i32 = 3;
 
-/// Stack: -> the start of `FASTCLASS_ENGINE`, which is empty if unset
-fn push_requested_engine(lua: &mut Stack) {
-    let mut name = [0; 64];
-    let length = env::var_os("FASTCLASS_ENGINE").map_or(0, |value| {
-        name.iter_mut().zip(value.as_encoded_bytes()).map(|(to, from)| *to = *from).count()
-    });
-    lua.push_str(&name[..length]);
-}
+/// Its own upvalues, which are the arguments of `allocator` after the first, and then the text "pairs".
+const OBSERVER: usize = OWN;
+const GLOBALS: usize = OWN + 1;
+const BUILTIN_PAIRS: usize = OWN + 2;
+const EXTRA_SETTER: usize = OWN + 3;
+const PAIRS_NAME: usize = OWN + 4;
+const ALLOCATE_UPVALUES: usize = OWN + 5;
 
-/// Stack: the Lua engine -> a native engine that falls back on it
-extern "C-unwind" fn build<const DIRECT: bool>(mut lua: Stack) -> Results {
-    let fallbacks = lua.table_argument(1);
-    let engine = lua.push_table(0, FUNCTIONS.len() + 1);
-    for (name, direct, api) in FUNCTIONS {
-        lua.push_str(if name == "allocate" { "tracker" } else { name });
-        lua.raw_get(fallbacks);
-        lua.push_nil(); // For `direct::LAST_OBJECT`.
-        names::push_closure(&mut lua, if DIRECT { direct } else { api }, 2);
-        lua.set_field(engine, name);
-    }
-    lua.push_closure(allocate::table_with_room, 0);
-    lua.set_field(engine, "table_with_room");
-    1
-}
-
-/// Stack: value -> value, as the result
-pub extern "C-unwind" fn return_top(_: Stack) -> Results {
-    1
-}
+/// The items of a record.
+const INSTANCES: i32 = 1;
+const LABEL: i32 = 2;
 
 /// Stack: anything -> no results
 extern "C-unwind" fn return_nothing(_: Stack) -> Results {

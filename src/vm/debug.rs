@@ -7,11 +7,6 @@ use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 
 impl Stack {
-    /// Stack: -> the registry
-    pub fn push_registry(&mut self) {
-        self.push_value(ffi::LUA_REGISTRYINDEX);
-    }
-
     /// Counts from 1. Stack: -> the function's upvalue, or nothing after the last
     pub fn push_upvalue_of(&mut self, function: c_int, position: c_int) -> bool {
         !api!(self, lua_getupvalue, function, position).is_null()
@@ -21,17 +16,17 @@ impl Stack {
     /// Stack: -> that value, or nothing after the last
     pub fn push_attachment(&mut self, holder: c_int, position: c_int) -> bool {
         let kind = self.kind(holder);
-        #[cfg(api51)]
+        #[cfg(not(since_lua52))]
         if position == 1 && matches!(kind, Kind::Function | Kind::Userdata | Kind::Thread) {
             api!(self, lua_getfenv, holder);
             return true;
         }
-        #[cfg(any(feature = "lua52", feature = "lua53"))]
+        #[cfg(all(since_lua52, not(since_lua54)))]
         if position == 1 && kind == Kind::Userdata {
             api!(self, lua_getuservalue, holder);
             return true;
         }
-        #[cfg(any(feature = "lua54", feature = "lua55"))]
+        #[cfg(since_lua54)]
         if kind == Kind::Userdata {
             if api!(self, lua_getiuservalue, holder, position) != ffi::LUA_TNONE {
                 return true;

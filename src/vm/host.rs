@@ -97,11 +97,11 @@ pub fn check(lua: &mut Stack) {
     }
 
     // Before 5.3 the header ends with the size of a number and whether it is an integer.
-    #[cfg(any(api51, feature = "lua52"))]
+    #[cfg(not(since_lua53))]
     if !header.is_luajit() && header.bytes[10..] != [size_of::<ffi::lua_Number>() as u8, 0] {
         lua.raise(&["core and library have incompatible numeric types"]);
     }
-    #[cfg(not(any(api51, feature = "lua52")))]
+    #[cfg(since_lua53)]
     {
         // `LUAL_NUMSIZES`. The host compares it first, so a version sent as the wrong type is harmless.
         let sizes = size_of::<ffi::lua_Integer>() * 16 + size_of::<ffi::lua_Number>();

@@ -1,20 +1,20 @@
-//! The unsafe core: everything that calls the VM or touches its memory.
+//! The unsafe core: everything that calls the VM or touches its memory. It knows nothing of classes.
 //!
-//! The rest of the crate is safe Rust on top of it. The types enforce what they can, and callers
-//! inside the crate meet the numbered obligations below. `make stress` checks those on hosts built
-//! with `LUA_USE_APICHECK` and AddressSanitizer.
+//! The rest of the crate is safe Rust on top of it. Types enforce that:
 //!
-//! 1. A [`Stack`] is the state that the VM passed to the running native function. Only the VM
-//!    makes one.
-//! 2. An index names a value on the stack, a method finds the operands that its `Stack:` line
+//! - a [`Stack`] is the state that the VM passed to the running native function;
+//! - memory is viewed only after the self-check, which alone makes a [`self_check::Verified`];
+//! - a view reaches no value or upvalue that the running function lacks;
+//! - no view outlives a call that can allocate, as views borrow the stack.
+//!
+//! These obligations remain with the callers. Types would cost a test at each call, so the hosts of
+//! `make stress` check the first two, with `LUA_USE_APICHECK` and this crate's debug assertions.
+//!
+//! 1. An index given to the API names a value, a method finds the operands that its `Stack:` line
 //!    lists, and a function uses at most `LUA_MINSTACK` (20) slots above its arguments.
-//! 3. A [`Table`] is used only while its slot still holds that table.
-//! 4. Nothing with `Drop` lives across a call that can raise, since PUC Lua skips destructors,
-//!    and nothing panics.
-//! 5. [`Stack::frame`] is called only once [`self_check::passes`], and a frame is asked only for
-//!    upvalues that the running closure has.
-//! 6. No pointer into the VM outlives a call that can allocate. Views borrow the [`Stack`], and
-//!    such calls need it mutably, so the compiler checks this one.
+//! 2. A [`Table`] is used only while its slot still holds a table.
+//! 3. Nothing with `Drop` lives across a call that can raise, since PUC Lua skips destructors, and
+//!    nothing panics. A breach of the first is a leak, which those hosts report too.
 
 mod debug;
 pub mod host;
@@ -25,15 +25,5 @@ pub mod self_check;
 mod stack;
 pub mod view;
 
+use layout::Vm;
 pub use stack::{Kind, Native, Results, Stack, Table, upvalue};
-
-#[cfg(api51)]
-type Vm = layout::Lua51;
-#[cfg(feature = "lua52")]
-type Vm = layout::Lua52;
-#[cfg(feature = "lua53")]
-type Vm = layout::Lua53;
-#[cfg(feature = "lua54")]
-type Vm = layout::Lua54;
-#[cfg(feature = "lua55")]
-type Vm = layout::Lua55;

@@ -69,9 +69,9 @@ pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
 
     // SAFETY: the allocator follows `lua_Alloc`'s rules, and `arena` outlives the state.
     let state = unsafe {
-        #[cfg(not(feature = "lua55"))]
+        #[cfg(not(since_lua55))]
         let state = ffi::lua_newstate(Arena::allocate, data);
-        #[cfg(feature = "lua55")]
+        #[cfg(since_lua55)]
         let state = ffi::lua_newstate(Arena::allocate, data, 0);
         state
     };

@@ -5,6 +5,7 @@
 
 use super::layout::{Layout, Link};
 use super::scratch::{self, Arena};
+use super::view::Direct;
 use super::{Stack, Vm};
 use std::ffi::c_int;
 
@@ -12,9 +13,19 @@ use std::ffi::c_int;
 const KEYS: u8 = 32;
 const ITEMS: usize = 3;
 
+/// Proof that the self-check has passed in this process, whose states all run the same VM.
+#[derive(Clone, Copy)]
+pub struct Verified(());
+
+impl<const UPVALUES: usize> Direct<UPVALUES> {
+    pub fn verified(&self) -> Verified {
+        Verified(())
+    }
+}
+
 /// Stack: unchanged
-pub fn passes(host: &mut Stack) -> bool {
-    scratch::run(host, |lua, arena| {
+pub fn run(host: &mut Stack) -> Option<Verified> {
+    let passes = scratch::run(host, |lua, arena| {
         let memory = Memory(arena);
         lua.collect_garbage_and_stop();
         check_stack(lua, memory)?;
@@ -22,7 +33,8 @@ pub fn passes(host: &mut Stack) -> bool {
         check_nodes(lua, memory)?;
         check_metatable(lua, memory)?;
         check_colours(lua, memory)
-    })
+    });
+    passes.then_some(Verified(()))
 }
 
 fn ensure(condition: bool) -> Option<()> {
@@ -175,7 +187,7 @@ fn check_metatable(lua: &mut Stack, memory: Memory) -> Option<()> {
         lua.set_metatable(table, metatable);
         ensure(memory.pointer(lua.address(-1), Vm::TABLE_METATABLE)? == address)?;
     }
-    ensure(cfg!(api51) || absent()? == Vm::NO_GC)?;
+    ensure(!cfg!(since_lua52) || absent()? == Vm::NO_GC)?;
 
     write(lua)?;
     ensure(!lua.equal(-1, -2) && absent()? == Vm::NO_EQ)?;

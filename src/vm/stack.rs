@@ -66,7 +66,7 @@ macro_rules! api {
     ($lua:expr, $function:ident $(, $argument:expr)*) => {{
         let state = $lua.0;
         #[allow(clippy::macro_metavars_in_unsafe)]
-        // SAFETY: obligations 1 to 4 are all that the C API asks of its callers.
+        // SAFETY: the obligations in `mod.rs` are all that the C API asks of its callers.
         unsafe { mlua::ffi::$function(state $(, $argument)*) }
     }};
 }
@@ -84,6 +84,14 @@ impl Stack {
 
     pub fn is_truthy(&self, index: c_int) -> bool {
         api!(self, lua_toboolean, index) != 0
+    }
+
+    pub fn is_c_function(&self, index: c_int) -> bool {
+        api!(self, lua_iscfunction, index) != 0
+    }
+
+    pub fn raw_equal(&self, first: c_int, second: c_int) -> bool {
+        api!(self, lua_rawequal, first, second) != 0
     }
 
     pub fn address(&self, index: c_int) -> usize {
@@ -104,7 +112,7 @@ impl Stack {
         (self.kind(index) == Kind::String).then(|| {
             let mut length = 0;
             let start = api!(self, lua_tolstring, index, &mut length);
-            // SAFETY: the string stays on the stack while `self` is borrowed (obligation 6).
+            // SAFETY: the string stays on the stack while `self` is borrowed.
             unsafe { slice::from_raw_parts(start.cast(), length) }
         })
     }
@@ -178,9 +186,9 @@ impl Stack {
         api!(self, lua_pushcclosure, c_function(function), upvalues);
     }
 
-    /// Stack: -> the compiled `source`
-    pub fn push_chunk(&mut self, name: &str, source: &str) {
-        self.push_joined(&["=", name]);
+    /// Stack: -> the compiled `source`, under the joined `name`
+    pub fn push_chunk(&mut self, name: &[&str], source: &str) {
+        self.push_joined(name);
         let (text, name) = (source.as_ptr().cast(), api!(self, lua_tostring, -1));
         if api!(self, luaL_loadbuffer, text, source.len(), name) != ffi::LUA_OK {
             api!(self, lua_error);
@@ -197,6 +205,11 @@ impl Stack {
 
 /// Tables.
 impl Stack {
+    fn slot_of(&self, table: Table) -> c_int {
+        debug_assert!(self.kind(table.0) == Kind::Table, "the slot no longer holds a table");
+        table.0
+    }
+
     /// Stack: -> a table with room for so many array items and other fields
     pub fn push_sized_table(&mut self, items: usize, fields: usize) {
         api!(self, lua_createtable, items as c_int, fields as c_int);
@@ -208,11 +221,14 @@ impl Stack {
         Table(self.top())
     }
 
+    pub fn registry(&self) -> Table {
+        Table(ffi::LUA_REGISTRYINDEX)
+    }
+
     /// Stack: -> the registry's table called `name`, made if it is missing
     pub fn push_registry_table(&mut self, name: &str) -> Table {
-        let registry = Table(ffi::LUA_REGISTRYINDEX);
-        self.push_str(name);
-        if self.raw_get(registry) != Kind::Table {
+        let registry = self.registry();
+        if self.push_field(registry, name) != Kind::Table {
             self.pop(1);
             self.push_sized_table(0, 0);
             self.push_value(-1);
@@ -233,7 +249,7 @@ impl Stack {
 
     /// Stack: key -> value
     pub fn raw_get(&mut self, table: Table) -> Kind {
-        Kind::of(api!(self, lua_rawget, table.0))
+        Kind::of(api!(self, lua_rawget, self.slot_of(table)))
     }
 
     /// For a key at the index `top`. Stack: key -> value, whether or not it is a table
@@ -243,7 +259,7 @@ impl Stack {
 
     /// Stack: key value ->
     pub fn raw_set(&mut self, table: Table) {
-        api!(self, lua_rawset, table.0);
+        api!(self, lua_rawset, self.slot_of(table));
     }
 
     /// Stack: value ->
@@ -253,9 +269,21 @@ impl Stack {
         self.raw_set(table);
     }
 
+    /// Stack: unchanged
+    pub fn set_function(&mut self, table: Table, name: &str, function: Native) {
+        self.push_closure(function, 0);
+        self.set_field(table, name);
+    }
+
+    /// Stack: -> the raw value
+    pub fn push_field(&mut self, table: Table, name: &str) -> Kind {
+        self.push_str(name);
+        self.raw_get(table)
+    }
+
     /// Stack: -> value
     pub fn push_item(&mut self, table: Table, position: c_int) -> Kind {
-        Kind::of(api!(self, lua_rawgeti, table.0, position as ffi::lua_Integer))
+        Kind::of(api!(self, lua_rawgeti, self.slot_of(table), position as ffi::lua_Integer))
     }
 
     /// Stack: -> value, whether or not it is a table
@@ -265,12 +293,12 @@ impl Stack {
 
     /// Stack: value ->
     pub fn set_item(&mut self, table: Table, position: c_int) {
-        api!(self, lua_rawseti, table.0, position as ffi::lua_Integer);
+        api!(self, lua_rawseti, self.slot_of(table), position as ffi::lua_Integer);
     }
 
     /// Stack: key -> key value, or nothing after the last entry
     pub fn next(&mut self, table: Table) -> bool {
-        api!(self, lua_next, table.0) != 0
+        api!(self, lua_next, self.slot_of(table)) != 0
     }
 
     /// Stack: -> the raw metatable of the value at `index`, or nothing
@@ -286,7 +314,7 @@ impl Stack {
     /// Stack: unchanged
     pub fn set_metatable(&mut self, table: Table, metatable: Table) {
         self.push_value(metatable);
-        api!(self, lua_setmetatable, table.0);
+        api!(self, lua_setmetatable, self.slot_of(table));
     }
 }
 
@@ -300,11 +328,11 @@ impl Stack {
     /// Like [`Self::call`], then goes on with `rest`. From Lua 5.2 on, the callee may yield.
     #[inline(always)]
     pub fn call_then(self, arguments: c_int, results: c_int, rest: Native) -> Results {
-        #[cfg(api51)]
+        #[cfg(not(since_lua52))]
         api!(self, lua_call, arguments, results);
-        #[cfg(feature = "lua52")]
+        #[cfg(all(since_lua52, not(since_lua53)))]
         api!(self, lua_callk, arguments, results, 0, Some(c_function(rest)));
-        #[cfg(not(any(api51, feature = "lua52")))]
+        #[cfg(since_lua53)]
         {
             extern "C-unwind" fn resume(state: *mut lua_State, _: c_int, rest: isize) -> Results {
                 let rest = ptr::with_exposed_provenance::<()>(rest as usize);
@@ -320,22 +348,22 @@ impl Stack {
 
     /// Whether the code that called this function might be able to yield. Stack: unchanged
     pub fn is_in_coroutine(&mut self) -> bool {
-        #[cfg(any(api51, feature = "lua52"))]
+        #[cfg(not(since_lua53))]
         return (api!(self, lua_pushthread) == 0, self.pop(1)).0;
-        #[cfg(not(any(api51, feature = "lua52")))]
+        #[cfg(since_lua53)]
         return api!(self, lua_isyieldable) != 0;
     }
 
     /// Whether a metamethod written in Lua could yield in place of this function. Stack: unchanged
     pub fn may_yield(&mut self) -> bool {
-        !cfg!(api51) && self.is_in_coroutine()
+        cfg!(since_lua52) && self.is_in_coroutine()
     }
 
     /// Compares two values, honouring `__eq`. Stack: unchanged
     pub fn equal(&mut self, first: c_int, second: c_int) -> bool {
-        #[cfg(api51)]
+        #[cfg(not(since_lua52))]
         return api!(self, lua_equal, first, second) != 0;
-        #[cfg(not(api51))]
+        #[cfg(since_lua52)]
         return api!(self, lua_compare, first, second, ffi::LUA_OPEQ) != 0;
     }
 

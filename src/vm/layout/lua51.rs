@@ -70,6 +70,20 @@ struct Key {
 
 impl Layout for Lua51 {
     const VERSION: u8 = 0x51;
+    const RENAMED: &[(&str, &str)] = &[
+        ("alimit", "sizearray"),
+        ("u.next", "i_key.nk.next"),
+        ("LUA_VFALSE", "LUA_TBOOLEAN"),
+        ("LUA_VTRUE", "LUA_TBOOLEAN"),
+        ("tt_", "tt"),
+        ("hash", "tsv.hash"),
+        ("u.key_val", "i_key.nk.value"),
+        ("u.key_tt", "i_key.nk.tt"),
+        ("ctb(LUA_VTABLE)", "LUA_TTABLE"),
+        ("ctb(LUA_VSHRSTR)", "LUA_TSTRING"),
+        ("ctb(LUA_VCCL)", "LUA_TFUNCTION"),
+        ("LUA_VNUMINT", "LUA_TNUMBER"),
+    ];
     type Tag = c_int;
 
     const TABLE_TAG: u8 = 5;
@@ -84,6 +98,7 @@ impl Layout for Lua51 {
     const CLOSURE_FUNCTION: usize = offset_of!(Closure, function);
     const CLOSURE_UPVALUES: usize = offset_of!(Closure, upvalues);
 
+    const TABLE_SIZE: usize = size_of::<Table>();
     const TABLE_METATABLE: usize = offset_of!(Table, metatable);
     const TABLE_ARRAY: usize = offset_of!(Table, array);
     const TABLE_ARRAY_LIMIT: usize = offset_of!(Table, array_size);

@@ -40,10 +40,24 @@ struct Table {
     nodes: Pointer,
     last_free: Pointer,
     metatable: Pointer,
+    gray_list: Pointer,
 }
 
 impl Layout for Lua52 {
     const VERSION: u8 = 0x52;
+    const RENAMED: &[(&str, &str)] = &[
+        ("alimit", "sizearray"),
+        ("u.next", "i_key.nk.next"),
+        ("LUA_VFALSE", "LUA_TBOOLEAN"),
+        ("LUA_VTRUE", "LUA_TBOOLEAN"),
+        ("u.key_val", "i_key.nk.value_"),
+        ("u.key_tt", "i_key.nk.tt_"),
+        ("LUA_VTABLE", "LUA_TTABLE"),
+        ("LUA_VSHRSTR", "LUA_TSHRSTR"),
+        ("LUA_VCCL", "LUA_TCCL"),
+        ("hash", "tsv.hash"),
+        ("LUA_VNUMINT", "LUA_TNUMBER"),
+    ];
     type Tag = c_int;
 
     const STATE_TOP: usize = offset_of!(State, top);
@@ -52,6 +66,7 @@ impl Layout for Lua52 {
     const CLOSURE_FUNCTION: usize = offset_of!(Closure, function);
     const CLOSURE_UPVALUES: usize = offset_of!(Closure, upvalues);
 
+    const TABLE_SIZE: usize = size_of::<Table>();
     const TABLE_METATABLE: usize = offset_of!(Table, metatable);
     const TABLE_ARRAY: usize = offset_of!(Table, array);
     const TABLE_ARRAY_LIMIT: usize = offset_of!(Table, array_size);

@@ -38,6 +38,18 @@ struct Node {
 
 impl Layout for Lua53 {
     const VERSION: u8 = 0x53;
+    const RENAMED: &[(&str, &str)] = &[
+        ("alimit", "sizearray"),
+        ("u.next", "i_key.nk.next"),
+        ("LUA_VFALSE", "LUA_TBOOLEAN"),
+        ("LUA_VTRUE", "LUA_TBOOLEAN"),
+        ("u.key_val", "i_key.nk.value_"),
+        ("u.key_tt", "i_key.nk.tt_"),
+        ("LUA_VTABLE", "LUA_TTABLE"),
+        ("LUA_VSHRSTR", "LUA_TSHRSTR"),
+        ("LUA_VCCL", "LUA_TCCL"),
+        ("LUA_VNUMINT", "LUA_TNUMINT"),
+    ];
     type Tag = c_int;
 
     const INTEGER_TAG: u8 = 0x13;
@@ -48,6 +60,7 @@ impl Layout for Lua53 {
     const CLOSURE_FUNCTION: usize = Lua52::CLOSURE_FUNCTION;
     const CLOSURE_UPVALUES: usize = Lua52::CLOSURE_UPVALUES;
 
+    const TABLE_SIZE: usize = Lua52::TABLE_SIZE;
     const TABLE_METATABLE: usize = Lua52::TABLE_METATABLE;
     const TABLE_ARRAY: usize = Lua52::TABLE_ARRAY;
     const TABLE_ARRAY_LIMIT: usize = Lua52::TABLE_ARRAY_LIMIT;

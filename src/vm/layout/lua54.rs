@@ -33,6 +33,7 @@ impl Layout for Lua54 {
     const CLOSURE_FUNCTION: usize = Lua53::CLOSURE_FUNCTION;
     const CLOSURE_UPVALUES: usize = Lua53::CLOSURE_UPVALUES;
 
+    const TABLE_SIZE: usize = Lua53::TABLE_SIZE;
     const TABLE_METATABLE: usize = Lua53::TABLE_METATABLE;
     const TABLE_ARRAY: usize = Lua53::TABLE_ARRAY;
     const TABLE_ARRAY_LIMIT: usize = Lua53::TABLE_ARRAY_LIMIT;

@@ -30,10 +30,12 @@ struct Table {
     array: Pointer,
     nodes: Pointer,
     metatable: Pointer,
+    gray_list: Pointer,
 }
 
 impl Layout for Lua55 {
     const VERSION: u8 = 0x55;
+    const RENAMED: &[(&str, &str)] = &[("alimit", "asize")];
     type Tag = u8;
 
     const TRUE_TAG: u8 = Lua54::TRUE_TAG;
@@ -46,11 +48,13 @@ impl Layout for Lua55 {
     const CLOSURE_FUNCTION: usize = Lua54::CLOSURE_FUNCTION;
     const CLOSURE_UPVALUES: usize = Lua54::CLOSURE_UPVALUES;
 
+    const TABLE_SIZE: usize = size_of::<Table>();
     const TABLE_METATABLE: usize = offset_of!(Table, metatable);
     const TABLE_ARRAY: usize = offset_of!(Table, array);
     const TABLE_ARRAY_LIMIT: usize = offset_of!(Table, array_size);
     const TABLE_NODES: usize = offset_of!(Table, nodes);
 
+    const ITEM_SIZE: usize = size_of::<Payload>() + 1;
     const NODE_SIZE: usize = Lua54::NODE_SIZE;
     const NODE_KEY_PAYLOAD: usize = Lua54::NODE_KEY_PAYLOAD;
     const NODE_KEY_TAG: usize = Lua54::NODE_KEY_TAG;

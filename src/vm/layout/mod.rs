@@ -1,18 +1,39 @@
 //! Where each version of PUC Lua keeps things. This folder holds all knowledge of VM internals.
 //!
-//! A layout is only numbers: it reads no memory. `lua_tests/layouts.rs` compares it with Lua's
+//! A layout is only numbers: it reads no memory. `lua_tests/layouts` compares it with Lua's
 //! headers, and the self-check compares it with the running VM.
 
 // A build uses one layout, and the C structures have fields that nothing reads.
 #![allow(dead_code, unused_imports)]
 
-mod lua51;
-mod lua52;
-mod lua53;
-mod lua54;
-mod lua55;
+/// Declares each layout, and makes `Vm` the one of this build's cargo feature.
+macro_rules! versions {
+    ($($file:ident::$layout:ident for $($feature:literal)|+,)*) => {
+        $(
+            mod $file;
+            pub use $file::$layout;
+            #[cfg(any($(feature = $feature),+))]
+            pub type Vm = $layout;
+        )*
 
-pub use {lua51::Lua51, lua52::Lua52, lua53::Lua53, lua54::Lua54, lua55::Lua55};
+        #[cfg(test)]
+        pub fn all_facts() -> Vec<(u8, c_names::Facts)> {
+            vec![$(($layout::VERSION, c_names::facts::<$layout>())),*]
+        }
+    };
+}
+
+versions! {
+    lua51::Lua51 for "lua51" | "luajit",
+    lua52::Lua52 for "lua52",
+    lua53::Lua53 for "lua53",
+    lua54::Lua54 for "lua54",
+    lua55::Lua55 for "lua55",
+}
+
+#[cfg(test)]
+#[path = "../../../lua_tests/layouts/c_names.rs"]
+pub mod c_names;
 
 use std::ffi::c_int;
 
@@ -48,6 +69,8 @@ pub enum Link {
 pub trait Layout {
     /// As in a dumped function.
     const VERSION: u8;
+    /// What this version's headers call the things that Lua 5.4's call by the first names.
+    const RENAMED: &[(&str, &str)] = &[];
 
     type Tag: Copy + Into<c_int> + From<u8>;
     const TABLE_TAG: u8 = 0x45;
@@ -74,13 +97,18 @@ pub trait Layout {
     const STATE_TOP: usize;
     const STATE_CALL: usize;
     const CALL_FUNCTION: usize = 0;
+    /// The end of the stack that a call may use.
+    const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();
     const STRING_HASH: usize;
+    /// Where the text of a short string starts.
+    const STRING_TEXT: usize = Self::STRING_HASH + size_of::<c_int>() + size_of::<Pointer>();
     const CLOSURE_FUNCTION: usize;
     const CLOSURE_UPVALUES: usize;
 
     const OBJECT_MARKED: usize = size_of::<Pointer>() + 1;
     const TABLE_FLAGS: usize = Self::OBJECT_MARKED + 1;
     const TABLE_LOG_NODES: usize = Self::OBJECT_MARKED + 2;
+    const TABLE_SIZE: usize;
     const TABLE_METATABLE: usize;
     const TABLE_ARRAY: usize;
     /// A count of array items that can be read. See [`Self::array_limit_is_size`].
@@ -95,6 +123,7 @@ pub trait Layout {
     const NODE_LINK: Link;
 
     const VALUE_SIZE: usize = size_of::<Tagged<Self::Tag>>();
+    const ITEM_SIZE: usize = Self::VALUE_SIZE;
     const VALUE_TAG: usize = size_of::<Payload>();
 
     #[inline(always)]

@@ -1,6 +1,6 @@
 //! Hints that ask the processor for memory before it is read. No program can see their effect.
 
-use super::{Frame, Layout, Payload, Place, Table, Value, Vm, upvalue_of};
+use super::{Frame, Layout, Payload, Place, Table, Value, Vm};
 use std::mem::MaybeUninit;
 
 /// The hints have been measured on this processor only, and do nothing on others.
@@ -46,7 +46,7 @@ impl Frame<'_> {
     /// userdata, which needs no barrier and keeps nothing alive.
     #[inline(always)]
     pub fn turns_to(self, table: Table, upvalue: usize) -> bool {
-        let cell = upvalue_of(self.function.follow(0), upvalue);
+        let Some(cell) = self.upvalue_cell(upvalue) else { return false };
         let last = cell.get();
         let is_same = last.code() == LIGHT_USERDATA_TAG.into() && last.object() == table.0;
         if !is_same {

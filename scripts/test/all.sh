@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# `make test`, or with the argument "long" `make test-long`. It goes on after a failure, and ends with a total.
+source scripts/common.sh
+scripts/setup.sh test
+
+# Prints a line in the form of run_specs for a command that passes or fails whole.
+check() {
+  local title=$1 log passed=1
+  shift
+  log=$("$@" 2>&1) || { passed=0 && echo "$log"; }
+  printf '%-34s %d passed, %d failed, 0 skipped\n' "$title" $passed $((1 - passed))
+  [ $passed = 1 ]
+}
+
+arena() { examples/arena/run.sh | diff lua_tests/arena.txt -; }
+
+other_vms() {
+  local lua luas
+  scripts/test/odd_hosts.sh && luas=$(LUAS="$STOCK_LUAS luajit" prepare_luas) || return
+  INTERPRETERS=$(for lua in $luas; do interpreter_of "$lua"; done) STOCK_LUAS=$STOCK_LUAS LUA=lua5.1 \
+    LUA_PATH='./?.lua;;' run_specs "other VMs and hosts" lua_tests/vms
+}
+
+short() {
+  local status=0
+  check "cargo test" cargo test --quiet --locked || status=1
+  scripts/test/specs.sh --exclude-tags=slow || status=1
+  other_vms || status=1
+  scripts/test/tolua.sh || status=1
+  check "examples/arena" arena || status=1
+  check "random programs" scripts/test/fuzz.sh 8000 || status=1
+  return $status
+}
+
+long() {
+  local status=0
+  scripts/test/specs.sh --tags=slow || status=1
+  LUAS='5.4.0 5.4.9' scripts/test/specs.sh --exclude-tags=slow || status=1
+  check "random programs" scripts/test/fuzz.sh 60000 || status=1
+  return $status
+}
+
+"${1:-short}" | awk '
+  { print; fflush() }
+  / [0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ { passed += $(NF - 5); failed += $(NF - 3); skipped += $(NF - 1) }
+  END { printf "total: %d passed, %d failed, %d skipped\n", passed, failed, skipped }'

@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# The specs and random programs under AddressSanitizer and LUA_USE_APICHECK: as they are, with a full
+# collection at every allocation, and with memory running out. `stress.sh short` is the form for CI.
+source scripts/common.sh
+
+if [ "${1:-}" = short ]; then
+  versions=${STRESS_LUAS:-5.1 5.4} engines=direct operations=20000
+else
+  versions=${STRESS_LUAS:-$STOCK_LUAS} engines="direct api" operations=200000
+fi
+target=$(rustc -vV | sed -n 's/^host: //p')
+runner=(lua_tests/support/runner.lua)
+specs=(lua_tests/{contract,library}/*_spec.lua)
+export LUA_PATH='./?.lua'
+
+# Lua 5.2.4 itself uses freed memory if it collects while making an upvalue, so a copy of it does not.
+collectable_source() {
+  local copy=$TOOLS/stress/source-$1
+  rm -rf "$copy"
+  cp -r "$(source_of "$1")" "$copy"
+  [ "$1" != 5.2 ] ||
+    sed -i 's/^ *uv = &luaC_newobj.*pp.*/{ lu_byte was = g->gcrunning; g->gcrunning = 0; & g->gcrunning = was; }/' "$copy/lfunc.c"
+  echo "$copy"
+}
+
+stress() {
+  local version=$1 feature checked=$TOOLS/stress/checked-$1 collecting=$TOOLS/stress/collecting-$1 eager=()
+  feature=$(feature_of "$version")
+  export LUA_CPATH="build/stress/$feature/?.so"
+  build_host "$checked" "$(source_of "$version")" "${SANITIZED[@]}"
+  if [ "$version" = 5.1 ]; then
+    # 5.1 has no such build, but with these settings each chance to collect is a whole cycle.
+    collecting=$checked eager=(-e 'collectgarbage("setpause", 0) collectgarbage("setstepmul", 0)')
+  else
+    build_host "$collecting" "$(collectable_source "$version")" "${SANITIZED[@]}" -DHARDMEMTESTS -DHARDSTACKTESTS
+  fi
+
+  for engine in $engines; do
+    export FASTCLASS_ENGINE=$engine
+    echo "== Lua $version, $engine engine, sanitized"
+    "$checked" "${runner[@]}" "${specs[@]}"
+    "$checked" lua_tests/fuzz/run.lua "$operations"
+    "$checked" lua_tests/fuzz/out_of_memory.lua
+    echo "== Lua $version, $engine engine, collecting at every allocation"
+    "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
+    "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua $((operations / 20))
+  done
+}
+
+for version in $versions; do
+  feature=$(feature_of "$version")
+  RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zsanitizer=address -Cdebug-assertions=on" cargo build --quiet --locked --release \
+    --target "$target" --target-dir target/stress --no-default-features --features "$feature"
+  mkdir -p "build/stress/$feature"
+  cp "target/stress/$target/release/libfastclass.so" "build/stress/$feature/fastclass.so"
+done
+in_parallel stress $versions

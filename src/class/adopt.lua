@@ -1,0 +1,176 @@
+-- Taking over from a class.lua that is already running.
+local definition = require("class.definition")
+local engine = require("engine")
+local exercise = require("class.behaviour")
+local host = require("support.host")
+local origin = require("class.origin")
+local upvalues_of = require("support.upvalues")
+
+local debug, error, getmetatable, ipairs = host.debug, host.error, host.getmetatable, host.ipairs
+local next, pcall, rawequal, rawget, rawset = host.next, host.pcall, host.rawequal, host.rawget, host.rawset
+local select, table, tostring, type = host.select, host.table, host.tostring, host.type
+
+local adopt = {}
+
+---@param reason string
+local function refuse(reason)
+  error("fastclass cannot replace the Class in place, and has changed nothing: " .. reason, 0)
+end
+
+---Tells the code of one function from that of another.
+---@param value any
+---@return string? chunk
+---@return integer? line
+local function code_of(value)
+  if type(value) == "function" then
+    local info = debug.getinfo(value, "S")
+    return info.source, info.linedefined
+  end
+end
+
+---Runs `experiment`, then drops the classes that it left in `registry`.
+---@param registry table
+---@param experiment function
+---@param ... any
+---@return boolean succeeded
+---@return any result
+local function without_trace(registry, experiment, ...)
+  local known = {}
+  for class in next, registry do
+    known[class] = true
+  end
+  local succeeded, result = pcall(experiment, ...)
+  for class in next, registry do
+    if not known[class] then
+      registry[class] = nil
+    end
+  end
+  return succeeded, result
+end
+
+---@param api table<string, any>
+---@return string[]
+local function observe(api)
+  local notes = {}
+  local succeeded, problem = without_trace(api.ClassRegistry, exercise, api, function(aspect, ...)
+    local words = { aspect, ... }
+    for position = 1, select("#", ...) + 1 do
+      words[position] = tostring(words[position])
+    end
+    notes[#notes + 1] = table.concat(words, " ")
+  end)
+  notes[#notes + 1] = succeeded and "nothing fails" or "a test fails with " .. tostring(problem)
+  return notes
+end
+
+---@class fastclass.Predecessor
+---@field registry table
+---@field chunk string the file that its functions come from
+---@field sample table one of its classes with props, which is in no registry
+
+---Returns what `upgrade` needs to know, or raises an error that says why there can be no upgrade.
+---@param fastclass table
+---@return fastclass.Predecessor
+function adopt.inspect(fastclass)
+  local Class, registry = rawget(host.globals, "Class"), rawget(host.globals, "ClassRegistry")
+  if type(Class) ~= "function" or type(registry) ~= "table" then
+    refuse("it is not class.lua's, which is a function with a ClassRegistry table beside it")
+  elseif not (debug.getinfo and debug.getupvalue and debug.getmetatable) then
+    refuse("without the debug library, the props of its classes cannot be found")
+  end
+
+  local chunk = code_of(Class)
+  local theirs = { Class = Class, ClassRegistry = registry }
+  local ours = { Class = fastclass.Class, ClassRegistry = definition.registry() }
+  for _, name in ipairs({ "addsetter", "removesetter", "makereadonly" }) do
+    ours[name] = fastclass[name]
+    theirs[name] = code_of(rawget(host.globals, name)) == chunk and rawget(host.globals, name) or ours[name]
+  end
+  local expected, found = observe(ours), observe(theirs)
+  for position, note in ipairs(expected) do
+    if found[position] ~= note then
+      refuse(("with it %s, but by the contract %s"):format(found[position], note))
+    end
+  end
+
+  local _, sample = without_trace(registry, Class, nil, nil, {})
+  local upvalues, call = upvalues_of(Class), getmetatable(sample).__call
+  local is_whole = upvalues.__index and upvalues.__newindex and upvalues_of(call).props
+  if not (is_whole and code_of(sample.__index) == chunk and code_of(sample.__newindex) == chunk) then
+    refuse("something has wrapped or patched it, and that work would be lost; install fastclass earlier")
+  elseif upvalues.TrackClassInstances and upvalues.TrackClassInstances.value then
+    refuse("its own TrackClassInstances is on; turn that off and use fastclass.tracking")
+  end
+  return { registry = registry, chunk = chunk, sample = sample }
+end
+
+---@param predecessor fastclass.Predecessor
+---@return fun(name: string): boolean whether a global is missing, or is still the predecessor's own
+function adopt.replaceable_globals(predecessor)
+  return function(name)
+    return rawget(host.globals, name) == nil or code_of(rawget(host.globals, name)) == predecessor.chunk
+  end
+end
+
+---@param members any
+---@param sample table
+---@return boolean changed
+local function upgrade_members(members, sample)
+  local changed = false
+  local ours = {
+    __index = engine.index,
+    __newindex = engine.newindex,
+    is_a = definition.is_a,
+    is_class = definition.is_class,
+  }
+  for key, replacement in next, ours do
+    if type(members) == "table" and rawequal(rawget(members, key), sample[key]) then
+      rawset(members, key, replacement)
+      changed = true
+    end
+  end
+  return changed
+end
+
+---@param class table
+---@param sample table
+---@return boolean changed
+local function upgrade_call(class, sample)
+  local metatable = debug.getmetatable(class)
+  local call = metatable and rawget(metatable, "__call")
+  local chunk, line = code_of(call)
+  local stock_chunk, stock_line = code_of(getmetatable(sample).__call)
+  if chunk ~= stock_chunk or line ~= stock_line then
+    return false
+  end
+  -- A `__call` that was lent by another class makes that one's instances, and must go on doing so.
+  local upvalues = upvalues_of(call)
+  for name, upvalue in next, upvalues do
+    if name ~= "props" and rawequal(upvalue.value, class) then
+      local constructor = rawget(class, "_ctor")
+      origin.of[class] = type(constructor) == "function" and constructor or nil
+      rawset(metatable, "__call", (definition.bind(class, upvalues.props.value)))
+      return true
+    end
+  end
+  return false
+end
+
+---@param predecessor fastclass.Predecessor
+---@return integer adopted
+function adopt.upgrade(predecessor)
+  local adopted = 0
+  for class, inherited in next, predecessor.registry do
+    if type(class) == "table" then
+      -- Hot reload compares the two, to tell a class's own members from those it inherited.
+      upgrade_members(inherited, predecessor.sample)
+      local members_changed = upgrade_members(class, predecessor.sample)
+      if upgrade_call(class, predecessor.sample) or members_changed then
+        adopted = adopted + 1
+      end
+    end
+  end
+  return adopted
+end
+
+return adopt

@@ -1,0 +1,33 @@
+//! Where a class is being defined, without the table that `debug.getinfo` makes.
+
+use crate::vm::{Kind, Results, Stack, Table};
+
+/// Enough for any line number.
+const DIGITS: usize = 10;
+const CAPACITY: usize = 256;
+
+/// Stack: unchanged
+pub fn open(lua: &mut Stack, twin: Table) {
+    lua.set_function(twin, "caller", caller);
+}
+
+/// Stack: [constructor] -> the position, or failing that the constructor if it is a function, or nothing
+extern "C-unwind" fn caller(mut lua: Stack) -> Results {
+    (push_position(&mut lua).is_some() || lua.kind(1) == Kind::Function).into()
+}
+
+/// Stack: -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is not short
+fn push_position(lua: &mut Stack) -> Option<()> {
+    let (chunk, mut line) = lua.position_of(2)?;
+    let mut text = [b':'; CAPACITY];
+    let end = DIGITS + 1 + chunk.len();
+    text.get_mut(DIGITS + 1..end)?.copy_from_slice(chunk);
+    let mut start = DIGITS;
+    while line > 0 {
+        start -= 1;
+        text[start] = b'0' + (line % 10) as u8;
+        line /= 10;
+    }
+    lua.push_str(&text[start..end]);
+    Some(())
+}

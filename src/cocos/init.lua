@@ -1,0 +1,116 @@
+-- The module that `require "fastclass.cocos"` returns: class() of cocos2d-x 3.4 to 3.17.
+local ancestry = require("cocos.ancestry")
+local engine = require("engine")
+local host = require("support.host")
+local origin = require("class.origin")
+local peers = require("cocos.peers")
+local set_global = require("support.globals")
+local shapes = require("class.shapes")
+
+local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
+local setmetatable, table, tostring, type = host.setmetatable, host.table, host.tostring, host.type
+local allocate = shapes.allocate
+
+---Inherited look-ups miss in each class on their way, and a miss is quicker in a table with room.
+local ROOM = 32
+
+local cocos = { iskindof = ancestry.iskindof, clone = require("support.deep_copy").any }
+
+---Where `setmetatableindex` is looked up. Once installed that is `_G`, where a game may replace it.
+---@type table
+local home = cocos
+
+---@param object table|userdata
+---@param index any
+local function setmetatableindex(object, index)
+  if type(object) == "userdata" then
+    object = peers.require(object)
+  end
+  local metatable = getmetatable(object) or {}
+  if not metatable.__index then
+    metatable.__index = index
+    setmetatable(object --[[@as table]], metatable)
+  elseif metatable.__index ~= index then
+    setmetatableindex(metatable, index)
+  end
+end
+
+cocos.setmetatableindex = setmetatableindex
+
+---@param class table
+---@param parent any
+local function add_parent(class, parent)
+  local kind, problem = type(parent), nil
+  if kind == "function" then
+    problem = class.__create and "more than one creating function"
+    class.__create = parent
+  elseif kind ~= "table" then
+    problem = ('invalid super class type "%s"'):format(kind)
+  elseif parent[".isclass"] then
+    problem = class.__create and "more than one creating function or native class"
+    class.__create = function()
+      return parent:create()
+    end
+  else
+    class.super, class.__supers = class.super or parent, class.__supers or {}
+    table.insert(class.__supers, parent)
+  end
+  if problem then
+    error(('class() - create class "%s" with %s'):format(tostring(class.__cname), problem), 0)
+  end
+end
+
+---@param class table
+---@return function
+local function constructor_of(class)
+  local shape = shapes.new(class)
+  return function(...)
+    local instance
+    if class.__create then
+      instance = class.__create(...)
+      home.setmetatableindex(instance, class)
+    elseif home.setmetatableindex ~= setmetatableindex then
+      instance = {}
+      home.setmetatableindex(instance, class)
+    else
+      instance = allocate(nil, shape, { __index = class })
+    end
+    instance.class = class
+    instance:ctor(...)
+    return instance
+  end
+end
+
+---@param name string
+---@param ... table|function parents, up to the first nil
+---@return table
+function cocos.class(name, ...)
+  local class = engine.table_with_room(ROOM)
+  class.__cname = name
+  for _, parent in ipairs({ ... }) do
+    add_parent(class, parent)
+  end
+  class.__index = class
+  setmetatable(
+    class,
+    { __index = class.__supers and class.__supers[2] and ancestry.searcher(class) or class.super }
+  )
+
+  if not class.ctor then
+    class.ctor = function() end
+  end
+  class.new, origin.of[class] = constructor_of(class), origin.caller()
+  function class.create(_, ...)
+    return class.new(...)
+  end
+  return class
+end
+
+function cocos.install()
+  for _, name in ipairs({ "class", "iskindof", "setmetatableindex", "clone" }) do
+    set_global(name, cocos[name])
+  end
+  home = host.globals
+end
+
+return cocos

@@ -1,0 +1,12 @@
+-- What a release is. The library's entry points and the single file's contents follow from it.
+return {
+  version = "0.1.0",
+  modules = {
+    "fastclass",
+    "fastclass.cocos",
+    "fastclass.cocos.legacy",
+    "fastclass.ecs",
+    "fastclass.template",
+    "fastclass.tracking",
+  },
+}

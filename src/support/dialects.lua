@@ -1,0 +1,49 @@
+-- The kinds of class that fastclass knows. Each describes itself in the `dialect.lua` of its folder.
+local host = require("support.host")
+local manifest = require("manifest")
+
+---Makes a used instance what it was before its constructor ran, without allocating. It returns false if
+---the instance has been changed beyond repair.
+---@alias fastclass.Renew fun(instance: table, class: table): boolean
+
+---No function runs a metamethod, and each holds for the classes of the original too.
+---@class fastclass.Dialect
+---@field is_class fun(value: table): boolean
+---@field class_of fun(object: table, metatable: table): table? the class, if the object is an instance of one
+---@field parents fun(class: table): any[]
+---@field name? fun(class: table): any
+---@field constructor_key string where a class has the function that sets an instance up
+---@field factory_key? string where it has the function that makes one, unless the class itself is called
+---@field renewer fun(class: table): fastclass.Renew? nil if its instances cannot be reused
+
+---@type fastclass.Dialect[]
+local all = {}
+for _, module in host.ipairs(manifest.modules) do
+  all[#all + 1] = require((module:match("^fastclass%.(.*)") or "class") .. ".dialect")
+end
+
+local dialects = { all = all }
+
+---@param class table
+---@return fastclass.Dialect?
+function dialects.of(class)
+  for _, dialect in host.ipairs(all) do
+    if dialect.is_class(class) then
+      return dialect
+    end
+  end
+end
+
+---@param object table
+---@param metatable table its own
+---@return table? class
+function dialects.class_of(object, metatable)
+  for position = 1, #all do
+    local class = all[position].class_of(object, metatable)
+    if class then
+      return class
+    end
+  end
+end
+
+return dialects

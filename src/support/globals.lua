@@ -1,0 +1,15 @@
+-- Setting globals under the game's strict.lua, which raises on any that was not declared.
+local host = require("support.host")
+
+local getmetatable, rawget, rawset, type = host.getmetatable, host.rawget, host.rawset, host.type
+
+---@param name string
+---@param value any
+return function(name, value)
+  local guard = getmetatable(host.globals)
+  local declared = type(guard) == "table" and rawget(guard, "__declared")
+  if type(declared) == "table" then
+    declared[name] = true
+  end
+  rawset(host.globals, name, value)
+end

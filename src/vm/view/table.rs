@@ -1,0 +1,251 @@
+//! Tables: their array, their chains of nodes, and what they remember as metatables.
+
+use super::value::Cell;
+use super::{Layout, Link, Place, Value, Vm};
+use std::ffi::{c_int, c_uint};
+
+/// An interned string.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Name<'a>(pub(super) Place<'a>);
+
+/// The place of one value in a table.
+#[derive(Clone, Copy)]
+pub struct Entry<'a> {
+    table: Table<'a>,
+    pub(super) cell: Cell<'a>,
+}
+
+impl<'a> Entry<'a> {
+    /// May be a variant of nil: see [`Value::present`].
+    #[inline(always)]
+    pub fn get(self) -> Value<'a> {
+        self.cell.get()
+    }
+
+    /// Does nothing if the store needs the barrier. To fill a field that was nil, use
+    /// [`Table::set_known_field`].
+    #[inline(always)]
+    pub fn set(self, value: Value<'a>) -> Option<()> {
+        self.table.may_hold(value).then(|| self.cell.set(value))
+    }
+}
+
+/// A metamethod whose absence metatables remember.
+#[derive(Clone, Copy)]
+#[repr(u8)]
+pub enum Event {
+    Index = Vm::NO_INDEX,
+    Gc = Vm::NO_GC,
+    Eq = Vm::NO_EQ,
+    Metatable = Vm::NO_METATABLE,
+}
+
+impl Event {
+    #[inline(always)]
+    pub fn is_remembered(self) -> bool {
+        self as u8 != 0
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Table<'a>(pub(super) Place<'a>);
+
+impl<'a> Table<'a> {
+    #[inline(always)]
+    pub(super) fn is_white(self) -> bool {
+        Value::from(self).is_white()
+    }
+
+    #[inline(always)]
+    fn may_hold(self, value: Value) -> bool {
+        !value.is_white() || self.is_white()
+    }
+
+    #[inline(always)]
+    fn flags(self) -> Place<'a> {
+        self.0.at(Vm::TABLE_FLAGS)
+    }
+
+    #[inline(always)]
+    pub(super) fn forget_absent_metamethods(self) {
+        self.flags().write(self.flags().read::<u8>() & !Vm::ABSENCE_BITS);
+    }
+
+    #[inline(always)]
+    pub fn metatable(self) -> Option<Self> {
+        let metatable = self.0.follow(Vm::TABLE_METATABLE);
+        (!metatable.0.is_null()).then_some(Self(metatable))
+    }
+
+    /// Does nothing if that needs the barrier. The caller rules out `__gc`.
+    #[inline(always)]
+    pub fn set_metatable(self, metatable: Self) -> Option<()> {
+        self.may_hold(metatable.into()).then(|| self.0.at(Vm::TABLE_METATABLE).write(metatable.0.0))
+    }
+
+    /// Whether this metatable remembers that it lacks the metamethod.
+    #[inline(always)]
+    pub fn is_known_to_lack(self, event: Event) -> bool {
+        self.flags().read::<u8>() & event as u8 != 0
+    }
+
+    /// Looks for the metamethod under `name`. Like the VM, it remembers an absence until the table
+    /// is next written.
+    #[inline(always)]
+    pub fn lacks(self, event: Event, name: Name<'a>) -> bool {
+        let absent = self.field(name).is_none();
+        if absent && event.is_remembered() {
+            self.flags().write(self.flags().read::<u8>() | event as u8);
+        }
+        absent
+    }
+
+    /// How many array items [`Self::item`] can reach.
+    #[inline(always)]
+    pub fn array_limit(self) -> usize {
+        self.0.at(Vm::TABLE_ARRAY_LIMIT).read::<c_uint>() as usize
+    }
+
+    /// The size of the array part, where that is known.
+    #[inline(always)]
+    pub fn array_size(self) -> Option<usize> {
+        let marked = self.0.at(Vm::OBJECT_MARKED).read();
+        let limit = self.array_limit();
+        (limit == 0 || Vm::array_limit_is_size(self.flags().read(), marked)).then_some(limit)
+    }
+
+    /// Whether the table is known to have no value under the key after [`Self::array_limit`].
+    #[inline(always)]
+    pub fn ends_at_array_limit(self) -> bool {
+        // A lowered limit has an empty last item above it, and array sizes are powers of two.
+        let is_last = self.array_size().is_some() || (self.array_limit() + 1).is_power_of_two();
+        is_last && self.node_count() == 1 && self.pair(0).is_none()
+    }
+
+    /// The entry for the key `index + 1`, if the array part has it.
+    #[inline(always)]
+    pub fn item(self, index: usize) -> Option<Entry<'a>> {
+        (index < self.array_limit()).then(|| {
+            let array = self.0.follow(Vm::TABLE_ARRAY);
+            let (payload, tag) = Vm::array_item(index);
+            let cell = Cell { payload: array.at(payload as usize), tag: array.at(tag as usize) };
+            Entry { table: self, cell }
+        })
+    }
+
+    /// At least 1: tables without a hash part share a node that is always empty.
+    #[inline(always)]
+    pub fn node_count(self) -> usize {
+        1 << self.0.at(Vm::TABLE_LOG_NODES).read::<u8>()
+    }
+
+    /// Positions wrap around.
+    #[inline(always)]
+    pub(super) fn node(self, position: usize) -> Node<'a> {
+        let position = position & (self.node_count() - 1);
+        Node(self.0.follow(Vm::TABLE_NODES).at(position * Vm::NODE_SIZE))
+    }
+
+    /// The key and entry at a position in the hash part, if it is in use.
+    #[inline(always)]
+    pub fn pair(self, position: usize) -> Option<(Value<'a>, Entry<'a>)> {
+        let node = self.node(position);
+        node.value().get().present()?;
+        Some((node.key().get(), Entry { table: self, cell: node.value() }))
+    }
+
+    #[inline(always)]
+    pub fn used_nodes(self) -> usize {
+        (0..self.node_count()).filter(|&position| self.pair(position).is_some()).count()
+    }
+
+    /// The table and its two parts, without what they refer to.
+    pub fn bytes(self) -> usize {
+        // A single node that shows no sign of use is taken for the shared one.
+        let has_nodes =
+            self.node_count() > 1 || self.node(0).key().get().name().is_some() || self.pair(0).is_some();
+        let nodes = if has_nodes { self.node_count() * Vm::NODE_SIZE } else { 0 };
+        Vm::TABLE_SIZE + nodes + self.array_limit() * Vm::ITEM_SIZE
+    }
+
+    #[inline(always)]
+    fn find(self, name: Name<'a>) -> Option<Cell<'a>> {
+        let mut node = self.node(name.0.at(Vm::STRING_HASH).read::<c_uint>() as usize);
+        // Most chains end within two nodes, and each written-out test is predicted on its own.
+        if !node.has_key(name) {
+            node = node.next()?;
+            if !node.has_key(name) {
+                node = node.next()?;
+                while !node.has_key(name) {
+                    unlikely();
+                    node = node.next()?;
+                }
+            }
+        }
+        Some(node.value())
+    }
+
+    /// The raw value under `name`, unless it is nil.
+    #[inline(always)]
+    pub fn field(self, name: Name<'a>) -> Option<Value<'a>> {
+        self.find(name)?.get().present()
+    }
+
+    /// The value under `name`, which may be nil, if it is in the first node: enough for a table of one key.
+    #[inline(always)]
+    pub fn first_field(self, name: Name<'a>) -> Option<Value<'a>> {
+        let node = self.node(0);
+        node.has_key(name).then(|| node.value().get())
+    }
+
+    /// A raw set, done only if it needs neither a new node nor the barrier.
+    #[inline(always)]
+    pub fn set_known_field(self, name: Name<'a>, value: Value<'a>) -> Option<()> {
+        match self.find(name) {
+            Some(cell) => {
+                Entry { table: self, cell }.set(value)?;
+                self.forget_absent_metamethods();
+                Some(())
+            }
+            None => value.is_nil().then_some(()),
+        }
+    }
+}
+
+/// Moves the path that calls it out of the way of the usual one.
+#[cold]
+fn unlikely() {}
+
+#[derive(Clone, Copy)]
+pub(super) struct Node<'a>(pub(super) Place<'a>);
+
+impl<'a> Node<'a> {
+    #[inline(always)]
+    pub(super) fn value(self) -> Cell<'a> {
+        Cell::whole(self.0)
+    }
+
+    #[inline(always)]
+    fn key(self) -> Cell<'a> {
+        Cell { payload: self.0.at(Vm::NODE_KEY_PAYLOAD), tag: self.0.at(Vm::NODE_KEY_TAG) }
+    }
+
+    #[inline(always)]
+    fn has_key(self, name: Name<'a>) -> bool {
+        self.key().get().name() == Some(name)
+    }
+
+    #[inline(always)]
+    pub(super) fn next(self) -> Option<Self> {
+        match Vm::NODE_LINK {
+            Link::Address => {
+                let next = self.0.follow(Vm::NODE_NEXT);
+                (!next.0.is_null()).then_some(Self(next))
+            }
+            Link::Distance => {
+                let distance = self.0.at(Vm::NODE_NEXT).read::<c_int>() as isize;
+                (distance != 0).then(|| Self(self.0.at((distance * Vm::NODE_SIZE as isize) as usize)))
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Lua values, and the cells that hold them.
+
+use super::{Layout, Name, Payload, Place, Table, Vm};
+use crate::vm::Stack;
+use std::ffi::c_int;
+use std::marker::PhantomData;
+use std::mem::MaybeUninit;
+
+type Tag = <Vm as Layout>::Tag;
+
+/// A Lua value.
+#[derive(Clone, Copy)]
+pub struct Value<'a> {
+    payload: MaybeUninit<Payload>,
+    tag: Tag,
+    vm: PhantomData<&'a Stack>,
+}
+
+impl<'a> Value<'a> {
+    #[inline(always)]
+    pub(super) fn new(payload: MaybeUninit<Payload>, tag: u8) -> Self {
+        Self { payload, tag: Tag::from(tag), vm: PhantomData }
+    }
+
+    #[inline(always)]
+    pub fn nil() -> Self {
+        Self::new(MaybeUninit::uninit(), 0)
+    }
+
+    #[inline(always)]
+    pub fn boolean(value: bool) -> Self {
+        let tag = if value { Vm::TRUE_TAG } else { Vm::FALSE_TAG };
+        Self::new(MaybeUninit::new(Payload { boolean: value.into() }), tag)
+    }
+
+    #[inline(always)]
+    pub(super) fn code(self) -> c_int {
+        c_int::from(self.tag)
+    }
+
+    /// Only for collectable values, functions and light userdata.
+    #[inline(always)]
+    pub(super) fn object(self) -> Place<'a> {
+        // SAFETY: every caller has seen a tag that says the payload is a pointer.
+        Place::new(unsafe { self.payload.assume_init().pointer })
+    }
+
+    #[inline(always)]
+    pub fn is_nil(self) -> bool {
+        Vm::is_nil(self.code())
+    }
+
+    /// The value as a program may see it: empty places in tables hold variants of nil.
+    #[inline(always)]
+    pub fn present(self) -> Option<Self> {
+        (!self.is_nil()).then_some(self)
+    }
+
+    #[inline(always)]
+    pub fn table(self) -> Option<Table<'a>> {
+        (self.code() == Vm::TABLE_TAG.into()).then(|| Table(self.object()))
+    }
+
+    #[inline(always)]
+    pub fn name(self) -> Option<Name<'a>> {
+        (self.code() == Vm::SHORT_STRING_TAG.into()).then(|| Name(self.object()))
+    }
+
+    #[inline(always)]
+    pub fn is_truthy(self) -> bool {
+        // SAFETY: the payload is read only where the two booleans share a tag and so need it.
+        let is_set = || Vm::TRUE_TAG == Vm::FALSE_TAG && unsafe { self.payload.assume_init().boolean } != 0;
+        !self.is_nil() && (self.code() != Vm::FALSE_TAG.into() || is_set())
+    }
+
+    #[inline(always)]
+    pub fn from_int(value: c_int) -> Self {
+        let payload = if Vm::VERSION < 0x53 {
+            Payload { float: value.into() }
+        } else {
+            Payload { integer: value.into() }
+        };
+        Self::new(MaybeUninit::new(payload), Vm::INTEGER_TAG)
+    }
+
+    /// For counts that fastclass stored itself: any other number gives some other count.
+    #[inline(always)]
+    pub fn int(self) -> Option<c_int> {
+        (self.code() == Vm::INTEGER_TAG.into()).then_some(())?;
+        // SAFETY: the tag says that the payload is a number, and any bits make either kind.
+        let (float, integer) =
+            unsafe { (self.payload.assume_init().float, self.payload.assume_init().integer) };
+        // Adding 1.5 * 2^52 leaves a small whole number in the low bits, without a range check.
+        Some(if Vm::VERSION < 0x53 {
+            (float + 6755399441055744.0).to_bits() as c_int
+        } else {
+            integer as c_int
+        })
+    }
+
+    /// Whether both are the same function.
+    #[inline(always)]
+    pub fn is_function(self, other: Self) -> bool {
+        const FUNCTION: c_int = mlua::ffi::LUA_TFUNCTION;
+        self.code() == other.code() && self.code() & 0x0f == FUNCTION && self.object() == other.object()
+    }
+
+    /// Whether the collector may not have seen this value yet.
+    #[inline(always)]
+    pub(super) fn is_white(self) -> bool {
+        Vm::is_collectable(self.code())
+            && self.object().at(Vm::OBJECT_MARKED).read::<u8>() & Vm::WHITE_BITS != 0
+    }
+}
+
+impl<'a> From<Table<'a>> for Value<'a> {
+    #[inline(always)]
+    fn from(table: Table<'a>) -> Self {
+        Self::new(MaybeUninit::new(Payload { pointer: table.0.0 }), Vm::TABLE_TAG)
+    }
+}
+
+/// Somewhere that holds a value. The tag is written alone, since its padding may be in use.
+#[derive(Clone, Copy)]
+pub(super) struct Cell<'a> {
+    pub(super) payload: Place<'a>,
+    pub(super) tag: Place<'a>,
+}
+
+impl<'a> Cell<'a> {
+    #[inline(always)]
+    pub(super) fn whole(start: Place<'a>) -> Self {
+        Self { payload: start, tag: start.at(Vm::VALUE_TAG) }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(self) -> Value<'a> {
+        Value { payload: self.payload.read(), tag: self.tag.read(), vm: PhantomData }
+    }
+
+    #[inline(always)]
+    pub(super) fn set(self, value: Value<'a>) {
+        self.payload.write(value.payload);
+        self.tag.write(value.tag);
+    }
+
+    #[inline(always)]
+    pub(super) fn clear(self) {
+        self.tag.write(Value::nil().tag);
+    }
+}
