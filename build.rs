@@ -7,6 +7,10 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=src");
     name_the_version();
+    println!("cargo::rustc-check-cfg=cfg(address_sanitizer)");
+    if env::var("CARGO_CFG_SANITIZE").is_ok_and(|sanitizers| sanitizers.contains("address")) {
+        println!("cargo::rustc-cfg=address_sanitizer");
+    }
     generate("parts.rs", &format!("&[{}]", parts_in(Path::new("src"), "")));
     generate("entry_points.rs", &entry_points());
     generate("shape.rs", &shape_items());

@@ -85,18 +85,32 @@ if arg[1] then
   players[2] = { name = "plain Lua", Entity = define_entity(rawget(_G, "Class")) }
 end
 
-for _ = 1, ROUNDS do
-  for _, player in ipairs(players) do
-    local seconds, outcome = play(player.Entity)
-    player.seconds, player.outcome = math.min(seconds, player.seconds or math.huge), outcome
-    assert(outcome == players[1].outcome, "the two games differ")
+local outcome
+
+-- The best time of each player, in milliseconds.
+local function race()
+  local best = {}
+  for _ = 1, ROUNDS do
+    for position, player in ipairs(players) do
+      local seconds, own_outcome = play(player.Entity)
+      best[position], outcome = math.min(seconds * 1000, best[position] or math.huge), outcome or own_outcome
+      assert(own_outcome == outcome, "the games differ")
+    end
   end
+  return best
 end
 
-print(("%d entities, %d ticks: %s"):format(ENTITIES, TICKS, players[1].outcome))
-for _, player in ipairs(players) do
-  print(("%-26s %6.1f ms"):format(player.name, player.seconds * 1000))
+local without_heap = race()
+local has_heap, why_not = require("fastclass.heap").enable()
+local with_heap = has_heap and race()
+
+print(("%d entities, %d ticks: %s"):format(ENTITIES, TICKS, outcome))
+print(("%-26s %9s %9s"):format("", "heap off", "heap on"))
+for position, player in ipairs(players) do
+  local second = with_heap and ("%6.1f ms"):format(with_heap[position]) or why_not
+  print(("%-26s %6.1f ms %s"):format(player.name, without_heap[position], second))
 end
 if players[2] then
-  print(("fastclass is %.2f times as fast"):format(players[2].seconds / players[1].seconds))
+  local second = with_heap and (", and %.2f with its heap"):format(without_heap[2] / with_heap[1]) or ""
+  print(("fastclass is %.2f times as fast%s"):format(without_heap[2] / without_heap[1], second))
 end

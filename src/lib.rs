@@ -4,6 +4,7 @@ mod class;
 mod cocos;
 mod ecs;
 mod engine;
+mod heap;
 mod loader;
 mod support;
 mod tracking;

@@ -6,6 +6,7 @@ return {
     "fastclass.cocos",
     "fastclass.cocos.legacy",
     "fastclass.ecs",
+    "fastclass.heap",
     "fastclass.template",
     "fastclass.tracking",
   },

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Plays the game with class.lua and with each of SETUPS, checks that they agree, and prints figures.
+# Plays the game with class.lua and with each of SETUPS, and checks that they agree.
+# Then it races SIDES against class.lua, for ROUNDS rounds.
 # COUNT=1 counts instructions with callgrind, which takes some minutes for each. LUA is the interpreter.
 source scripts/common.sh
 : "${DST_SCRIPTS:?name the folder with the scripts of the game: make game DST_SCRIPTS=...}"
@@ -12,7 +13,7 @@ cp -r build/mods/fastclass benches/game/witness $out/mods/
 build_library lua51
 export LUA_PATH='./?.lua' LUA_CPATH='./build/lua51/?.so'
 
-for setup in class ${SETUPS:-fastclass late mod native_mod}; do
+for setup in class ${SETUPS:-fastclass heap late mod native_mod}; do
   counter=()
   if [ -n "${COUNT:-}" ]; then
     counter=(valgrind --quiet --tool=callgrind --dump-before='*difftime*' --callgrind-out-file="$out/$setup.count")
@@ -29,3 +30,10 @@ for setup in class ${SETUPS:-fastclass late mod native_mod}; do
   diff "$out/class.txt" "$out/$setup.txt"
 done
 echo "The results are the same."
+
+sides="fastclass lua heap small_pages class_heap"
+[[ $LUA != *jit* ]] || sides=${sides/ lua/}
+if [ "${ROUNDS:=5}" != 0 ]; then
+  echo "== times faster than with class.lua, in CPU time, over $ROUNDS rounds"
+  env -u STABLE benches/game/race.py "$DST_SCRIPTS" "$LUA" "$ROUNDS" ${SIDES:-$sides}
+fi

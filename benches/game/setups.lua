@@ -16,6 +16,13 @@ setups.fastclass = {
   end,
 }
 
+setups.heap = {
+  before_boot = function()
+    assert(require("fastclass.heap").enable())
+    require("fastclass").install()
+  end,
+}
+
 -- Over class.lua, just before mods load. It also times the longest search that `why` can make.
 setups.late = {
   before_boot = function()

@@ -59,9 +59,10 @@ local function load_each(label, names, load_one)
   io.write(("loaded %-12s %d/%d\n"):format(label, loaded, #names))
 end
 
-function world.load_content(scripts)
+-- The prefabs, and with `everything` also the classes that this world does not use.
+function world.load_content(scripts, everything)
   require("behaviours/follow") -- behaviours/approach assumes it
-  for folder in words("components widgets screens behaviours brains stategraphs util cameras") do
+  for folder in words(everything and "components widgets screens behaviours brains stategraphs util cameras" or "") do
     load_each(folder, modules_in(scripts, folder), require)
   end
   load_each("prefabs", _G.PREFABFILES, function(name)

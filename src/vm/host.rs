@@ -20,14 +20,14 @@ std::arch::global_asm!(
 
 /// The start of a dumped function, which names the VM even where `_VERSION` was removed.
 #[derive(Default)]
-struct Header {
+pub(super) struct Header {
     bytes: [u8; 12],
     length: usize,
 }
 
 impl Header {
     /// Stack: unchanged
-    fn of(lua: &mut Stack) -> Self {
+    pub(super) fn of(lua: &mut Stack) -> Self {
         extern "C-unwind" fn collect(
             _: *mut lua_State,
             start: *const c_void,
@@ -56,7 +56,12 @@ impl Header {
         header
     }
 
-    fn is_luajit(&self) -> bool {
+    /// For LuaJIT. Its frames have two slots exactly when its references have 64 bits.
+    pub(super) fn has_gc64(&self) -> bool {
+        self.bytes[4] & 0x08 != 0
+    }
+
+    pub(super) fn is_luajit(&self) -> bool {
         self.bytes.starts_with(b"\x1bLJ")
     }
 

@@ -17,6 +17,7 @@
 //!    nothing panics. A breach of the first is a leak, which those hosts report too.
 
 mod debug;
+mod heap;
 pub mod host;
 mod layout;
 mod scratch;

@@ -169,6 +169,11 @@ impl Stack {
         api!(self, lua_pushinteger, value as ffi::lua_Integer);
     }
 
+    /// Stack: -> number
+    pub fn push_size(&mut self, value: usize) {
+        api!(self, lua_pushinteger, value.try_into().unwrap_or(ffi::lua_Integer::MAX));
+    }
+
     /// Stack: -> light userdata
     pub fn push_address(&mut self, address: usize) {
         let pointer = ptr::without_provenance_mut::<c_void>(address);

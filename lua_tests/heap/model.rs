@@ -1,0 +1,107 @@
+//! Random allocations from the heap's blocks, beside a model: the live ranges, and what each was filled with.
+#![allow(unsafe_code, dead_code)]
+
+#[path = "../../src/vm/heap/blocks.rs"]
+mod blocks;
+#[path = "../../src/vm/heap/segments.rs"]
+mod segments;
+#[path = "../../src/vm/heap/system.rs"]
+mod system;
+
+use blocks::{Blocks, MAX_BYTES};
+use std::collections::BTreeMap;
+use std::slice;
+
+struct Model {
+    blocks: Blocks,
+    /// The end of each live block, under its start.
+    ranges: BTreeMap<usize, usize>,
+    live: Vec<(*mut u8, usize, u8)>,
+    state: u64,
+}
+
+impl Model {
+    fn new(seed: u64) -> Self {
+        let mut segments = segments::Segments::default();
+        segments.huge_pages = seed.is_multiple_of(2);
+        Self { blocks: Blocks::new(segments), ranges: BTreeMap::new(), live: Vec::new(), state: seed }
+    }
+
+    fn random(&mut self, limit: usize) -> usize {
+        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (self.state >> 33) as usize % limit
+    }
+
+    fn allocate(&mut self, bytes: usize) {
+        let (block, filling) = (self.blocks.allocate(bytes).unwrap().as_ptr(), self.random(256) as u8);
+        let (start, end) = (block.addr(), block.addr() + bytes);
+        assert_eq!(start % if bytes.is_multiple_of(16) { 16 } else { 8 }, 0);
+        assert!(self.ranges.range(..end).next_back().is_none_or(|(_, &other)| other <= start), "an overlap");
+        // SAFETY: the block has that size.
+        unsafe { block.write_bytes(filling, bytes) };
+        self.ranges.insert(start, end);
+        self.live.push((block, bytes, filling));
+    }
+
+    fn free(&mut self, position: usize) {
+        let (block, bytes, filling) = self.live.swap_remove(position);
+        let page = self.blocks.segments.page_of(block).unwrap();
+        self.ranges.remove(&block.addr());
+        // SAFETY: the block is live until here.
+        unsafe {
+            assert!(slice::from_raw_parts(block, bytes) == &[filling; MAX_BYTES][..bytes], "it was overwritten");
+            assert!(self.blocks.resize(page, block, bytes.next_multiple_of(8), false));
+            assert!(!self.blocks.resize(page, block, bytes + 8, true));
+            self.blocks.free(page, block);
+        }
+    }
+
+    fn check_totals(&self) {
+        let in_use: usize = self.live.iter().map(|block| block.1.next_multiple_of(8)).sum();
+        assert_eq!(self.blocks.bytes_in_use(), in_use);
+        assert!(self.blocks.segments.reserved_bytes() >= in_use);
+    }
+}
+
+#[test]
+fn random_programs_agree_with_the_model() {
+    for seed in 1..=3 {
+        let mut model = Model::new(seed);
+        for _ in 0..12 {
+            let (smallest, sizes) = (1 + model.random(MAX_BYTES - 100), 1 + model.random(100));
+            for _ in 0..model.random(30_000) {
+                let bytes = smallest + model.random(sizes);
+                model.allocate(bytes);
+            }
+            // Newest first, as a sweep does, or anywhere.
+            let (kept, is_scattered) = (model.random(model.live.len() + 1) / 2, model.random(2) == 0);
+            while model.live.len() > kept {
+                let position = if is_scattered { model.random(model.live.len()) } else { model.live.len() - 1 };
+                model.free(position);
+            }
+            model.check_totals();
+        }
+        while !model.live.is_empty() {
+            model.free(0);
+        }
+        model.check_totals();
+    }
+}
+
+#[test]
+fn other_blocks_and_sizes_are_not_ours() {
+    let mut model = Model::new(1);
+    model.allocate(1);
+    assert!(model.blocks.segments.page_of(Box::new(0u8).as_mut()).is_none());
+    assert!(model.blocks.allocate(0).is_none() && model.blocks.allocate(MAX_BYTES + 1).is_none());
+}
+
+#[test]
+fn a_few_survivors_keep_only_their_pages() {
+    let mut model = Model::new(1);
+    (0..40_000).for_each(|_| model.allocate(1024));
+    (0..40_000).rev().filter(|position| position % 1500 != 0).for_each(|position| model.free(position));
+    assert!(model.blocks.segments.reserved_bytes() < 6 << 20);
+    (0..40_000).for_each(|_| model.allocate(512));
+    model.check_totals();
+}

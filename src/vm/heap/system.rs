@@ -1,0 +1,148 @@
+//! Segments of memory from the operating system, each aligned to its size.
+
+use std::ptr::{self, NonNull};
+
+/// That of a huge page.
+pub const SEGMENT_BYTES: usize = 2 << 20;
+
+#[cfg(unix)]
+mod platform {
+    use super::*;
+
+    pub fn map(huge_pages: bool) -> Option<NonNull<u8>> {
+        let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
+        // SAFETY: a new mapping, of which all is unmapped again but the segment.
+        unsafe {
+            let twice = libc::mmap(ptr::null_mut(), 2 * SEGMENT_BYTES, access, kind, -1, 0);
+            (twice != libc::MAP_FAILED).then_some(())?;
+            // The upper choice, as the next mapping tends to come just below.
+            let after = twice.addr() % SEGMENT_BYTES;
+            let segment = twice.byte_add(SEGMENT_BYTES - after);
+            libc::munmap(twice, SEGMENT_BYTES - after);
+            if after > 0 {
+                libc::munmap(segment.byte_add(SEGMENT_BYTES), after);
+            }
+            if huge_pages {
+                advise_huge_pages(segment.cast(), true);
+            }
+            NonNull::new(segment.cast())
+        }
+    }
+
+    pub unsafe fn unmap(segment: *mut u8) {
+        // SAFETY: as the caller ensures.
+        unsafe { libc::munmap(segment.cast(), SEGMENT_BYTES) };
+    }
+
+    pub unsafe fn discard(segment: *mut u8, offset: usize, bytes: usize) {
+        // SAFETY: as the caller ensures. Where the system's pages are larger than ours, only whole ones go.
+        unsafe {
+            let page = libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let (start, end) = (offset.next_multiple_of(page), (offset + bytes) / page * page);
+            // Or Linux would fill the gap again, to make a huge page.
+            advise_huge_pages(segment, false);
+            libc::madvise(segment.add(start).cast(), end.saturating_sub(start), libc::MADV_DONTNEED);
+        }
+    }
+
+    fn advise_huge_pages(_segment: *mut u8, _is_wanted: bool) {
+        #[cfg(any(target_os = "linux", target_os = "android"))]
+        // SAFETY: this advice changes no contents.
+        unsafe {
+            let advice = if _is_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+            libc::madvise(_segment.cast(), SEGMENT_BYTES, advice);
+        }
+    }
+}
+
+#[cfg(windows)]
+mod platform {
+    use super::*;
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn VirtualAlloc(address: *mut u8, bytes: usize, kind: u32, access: u32) -> *mut u8;
+        fn VirtualFree(address: *mut u8, bytes: usize, kind: u32) -> i32;
+    }
+    const COMMIT: u32 = 0x1000;
+    const RESERVE: u32 = 0x2000;
+    const RELEASE: u32 = 0x8000;
+    const RESET: u32 = 0x80000;
+    const READ_WRITE: u32 = 4;
+
+    /// Part of a reservation cannot be released, so this finds room and then asks for it. Another
+    /// thread may take it first, and the caller then does without.
+    pub fn map(_huge_pages: bool) -> Option<NonNull<u8>> {
+        // SAFETY: both calls make new reservations, and only the first is released.
+        unsafe {
+            let twice = NonNull::new(VirtualAlloc(ptr::null_mut(), 2 * SEGMENT_BYTES, RESERVE, READ_WRITE))?.as_ptr();
+            VirtualFree(twice, 0, RELEASE);
+            let segment = twice.map_addr(|address| address.next_multiple_of(SEGMENT_BYTES));
+            NonNull::new(VirtualAlloc(segment, SEGMENT_BYTES, RESERVE | COMMIT, READ_WRITE))
+        }
+    }
+
+    pub unsafe fn unmap(segment: *mut u8) {
+        // SAFETY: as the caller ensures.
+        unsafe { VirtualFree(segment, 0, RELEASE) };
+    }
+
+    pub unsafe fn discard(segment: *mut u8, offset: usize, bytes: usize) {
+        // SAFETY: as the caller ensures.
+        unsafe { VirtualAlloc(segment.add(offset), bytes, RESET, READ_WRITE) };
+    }
+}
+
+/// A zeroed segment, or `None` if the system refuses.
+pub fn map(huge_pages: bool) -> Option<*mut u8> {
+    let segment = platform::map(huge_pages)?.as_ptr();
+    sanitizer::watch(segment, true);
+    Some(segment)
+}
+
+/// # Safety
+/// `map` gave the segment, and nothing in it is used again.
+pub unsafe fn unmap(segment: *mut u8) {
+    sanitizer::watch(segment, false);
+    sanitizer::allow(segment, SEGMENT_BYTES, true);
+    // SAFETY: as the caller ensures.
+    unsafe { platform::unmap(segment) }
+}
+
+/// Gives part of a segment back to the system. It can be used again, with any contents.
+///
+/// # Safety
+/// `map` gave the segment, and that part of it holds nothing.
+pub unsafe fn discard(segment: *mut u8, offset: usize, bytes: usize) {
+    // SAFETY: as the caller ensures.
+    unsafe { platform::discard(segment, offset, bytes) }
+}
+
+/// Tells AddressSanitizer, in builds that have it, which bytes are blocks.
+pub mod sanitizer {
+    #[cfg(address_sanitizer)]
+    unsafe extern "C" {
+        safe fn __asan_poison_memory_region(start: *mut u8, bytes: usize);
+        safe fn __asan_unpoison_memory_region(start: *mut u8, bytes: usize);
+        safe fn __lsan_register_root_region(start: *mut u8, bytes: usize);
+        safe fn __lsan_unregister_root_region(start: *mut u8, bytes: usize);
+    }
+
+    /// What each block has after it, so that an overrun is seen.
+    pub const GUARD_BYTES: usize = if cfg!(address_sanitizer) { 16 } else { 0 };
+
+    #[inline(always)]
+    pub fn allow(_start: *mut u8, _bytes: usize, _is_allowed: bool) {
+        #[cfg(address_sanitizer)]
+        (if _is_allowed { __asan_unpoison_memory_region } else { __asan_poison_memory_region })(_start, _bytes);
+    }
+
+    /// Has the search for leaks look for pointers in the segment, or no longer.
+    pub(super) fn watch(_segment: *mut u8, _is_mapped: bool) {
+        #[cfg(address_sanitizer)]
+        (if _is_mapped { __lsan_register_root_region } else { __lsan_unregister_root_region })(
+            _segment,
+            super::SEGMENT_BYTES,
+        );
+    }
+}
