@@ -8,9 +8,12 @@ files["src/support/host.lua"] = { std = "max" }
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
 -- Models define the globals that their originals do.
 files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }
--- The game runs these two in environments of its own.
+-- The game runs these in environments of its own.
 files["**/modinfo.lua"] = { allow_defined_top = true, ignore = { "131" } }
-files["**/modmain.lua"] = { read_globals = { "Class", "GLOBAL", "MODROOT" }, ignore = { "122" } }
+files["**/mod*main.lua"] = {
+  read_globals = { "AddPrefabPostInit", "AddSimPostInit", "Class", "GetModConfigData", "GLOBAL", "MODROOT" },
+  ignore = { "122" },
+}
 files["examples/hosts/love"] = { globals = { "love" } }
 files["examples/hosts/neovim.lua"] = { read_globals = { "vim" } }
 files["types"] = { unused_args = false, self = false, ignore = { "241" } }

@@ -7,7 +7,7 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=src");
     name_the_version();
-    println!("cargo::rustc-check-cfg=cfg(address_sanitizer)");
+    println!("cargo::rustc-check-cfg=cfg(address_sanitizer, linked_statically)");
     if env::var("CARGO_CFG_SANITIZE").is_ok_and(|sanitizers| sanitizers.contains("address")) {
         println!("cargo::rustc-cfg=address_sanitizer");
     }

@@ -1,13 +1,47 @@
 ---@diagnostic disable: lowercase-global
 name = "fastclass"
-description = "A faster Class, and tools that find leaked instances. It changes no behaviour."
+description =
+  "Finds the mod that leaks: c_leaks(), c_census() and c_why() in the console. It changes no behaviour."
 author = "The fastclass authors"
 version = "0.1.0"
+forumthread = ""
 
-api_version = 10
+api_version = 6
+api_version_dst = 10
+dont_starve_compatible = true
+reign_of_giants_compatible = true
+shipwrecked_compatible = true
+hamlet_compatible = true
 dst_compatible = true
 all_clients_require_mod = false
 client_only_mod = false
 
--- First of all mods, so that none has wrapped Class yet.
-priority = 1e9
+-- First of all mods, so that none has wrapped Class yet. It is finite, as the game writes it to a file.
+priority = 1.79e308
+
+configuration_options = {
+  {
+    name = "report_days",
+    label = "Automatic report",
+    hover = "Prints c_leaks() and c_census() to the log every so many game days. The game pauses for some seconds.",
+    options = {
+      { description = "Off", data = 0 },
+      { description = "Every day", data = 1 },
+      { description = "Every 5 days", data = 5 },
+      { description = "Every 20 days", data = 20 },
+    },
+    default = 0,
+  },
+  {
+    name = "rows",
+    label = "Rows",
+    hover = "The most rows in each list.",
+    options = {
+      { description = "10", data = 10 },
+      { description = "20", data = 20 },
+      { description = "50", data = 50 },
+      { description = "200", data = 200 },
+    },
+    default = 20,
+  },
+}

@@ -1,31 +1,22 @@
--- Installs the native library if it loads, and the fastclass.lua beside this file if not.
----@diagnostic disable: undefined-global
-local package, pcall = GLOBAL.package, GLOBAL.pcall
+-- Starts the mod, unless modworldgenmain.lua has, and schedules the automatic report.
+GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData)
 
----@return table
-local function load_fastclass()
-  package.cpath = ("%s?.so;%s?.dll;%s"):format(MODROOT, MODROOT, package.cpath or "")
-  local is_native, fastclass = pcall(require, "fastclass")
-  if not is_native then
-    fastclass = GLOBAL.kleiloadlua(MODROOT .. "fastclass.lua")()
-    package.loaded.fastclass = fastclass
+local interval = GetModConfigData and GLOBAL.tonumber(GetModConfigData("report_days")) or 0
+if interval > 0 then
+  local days = 0
+  local function on_new_day()
+    days = days + 1
+    if days % interval == 0 then
+      GLOBAL.c_leaks()
+      GLOBAL.c_census()
+    end
   end
-  return fastclass
+  AddSimPostInit(function()
+    local world = GLOBAL.rawget(GLOBAL, "TheWorld")
+    if world then
+      world:WatchWorldState("cycles", on_new_day)
+    else
+      GLOBAL.GetWorld():ListenForEvent("daycomplete", on_new_day)
+    end
+  end)
 end
-
-local fastclass, previous = load_fastclass(), GLOBAL.Class
-local installed, result = pcall(fastclass.install)
-if not installed then
-  print(result)
-  return
-end
-
--- Every mod's environment took its copy of Class before any mod ran.
-for _, environment in ipairs(GLOBAL.ModManager.mods) do
-  if environment.Class == previous then
-    environment.Class = GLOBAL.Class
-  end
-end
-print(
-  ("fastclass %s adopted %d classes, with the %s engine"):format(fastclass._VERSION, result, fastclass.engine)
-)

@@ -1,14 +1,18 @@
 -- Makes the single-file fastclass.lua: the public modules, and every part that they require.
+-- Any Lua will do, on any system.
+--
+--   lua scripts/bundle.lua [OUTPUT]      prints it if there is no OUTPUT
+local root = arg[0]:match("^(.-)scripts[/\\]bundle%.lua$") or "../"
 
 ---@param path string
 ---@return string?
 local function read(path)
-  local file = io.open(path, "rb")
-  local text = file and file:read("*a")
+  local file = io.open(root .. path, "rb")
+  local text = file and file:read("*a"):gsub("\r\n", "\n")
   return file and file:close() and text or nil
 end
 
-local manifest = dofile("src/manifest.lua")
+local manifest = dofile(root .. "src/manifest.lua")
 local pieces = {
   "-- fastclass "
     .. manifest.version
@@ -40,4 +44,6 @@ for _, module in ipairs(manifest.modules) do
   add((part or "class") .. ".dialect", true)
 end
 pieces[#pieces + 1] = read("scripts/build/single_file.lua")
-io.write(table.concat(pieces))
+local output = arg[1] and assert(io.open(arg[1], "wb")) or io.stdout
+assert(output:write(table.concat(pieces)))
+assert(output:flush())

@@ -103,9 +103,12 @@ in_parallel() {
 source_of() {
   local crate='lua-src-5[5-9]'
   if [ "$1" = 5.4.0 ]; then crate=lua-src-540; fi
-  local manifest
-  manifest=$(cargo metadata --quiet --locked --format-version 1 | grep -o "\"manifest_path\":\"[^\"]*/$crate[^\"]*" | cut -d'"' -f4)
-  find "$(dirname "$manifest")" -maxdepth 1 -name "lua-$1*"
+  find "$(crate_folder "$crate")" -maxdepth 1 -name "lua-$1*"
+}
+
+# crate_folder PATTERN: where cargo keeps that dependency.
+crate_folder() {
+  dirname "$(cargo metadata --quiet --locked --format-version 1 | grep -o "\"manifest_path\":\"[^\"]*/$1[^\"]*" | cut -d'"' -f4)"
 }
 
 # build_host OUTPUT SOURCE_FOLDER [FLAG]...: an interpreter around lua_tests/hosts/host.c

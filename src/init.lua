@@ -1,6 +1,7 @@
 -- The module that `require "fastclass"` returns.
-local class = require("class.definition")
+local definition = require("class.definition")
 local engine = require("engine")
+local generations = require("class.generations")
 local host = require("support.host")
 local setters = require("class.setters")
 
@@ -9,24 +10,26 @@ local setmetatable = host.setmetatable
 local fastclass = {
   _VERSION = require("manifest").version,
   engine = engine.name,
-  Class = class.Class,
-  ClassRegistry = class.registry(),
-  ReloadedClass = class.ReloadedClass,
-  HandleClassInstanceTracking = class.HandleClassInstanceTracking,
+  Class = definition.for_generation(generations.named.current),
+  ClassRegistry = definition.registry(),
+  ReloadedClass = definition.ReloadedClass,
+  HandleClassInstanceTracking = definition.HandleClassInstanceTracking,
   makereadonly = setters.makereadonly,
   addsetter = setters.addsetter,
   removesetter = setters.removesetter,
 }
+local Class = fastclass.Class
 
+---@param options? { generation?: "current"|"older" }
 ---@return integer adopted
-function fastclass.install()
-  local adopted = require("class.install")(fastclass)
-  fastclass.ClassRegistry = class.registry()
+function fastclass.install(options)
+  local adopted = require("class.install")(fastclass, options)
+  fastclass.ClassRegistry, Class = definition.registry(), fastclass.Class
   return adopted
 end
 
 return setmetatable(fastclass, {
   __call = function(_, base, constructor, props)
-    return class.Class(base, constructor, props)
+    return Class(base, constructor, props)
   end,
 })

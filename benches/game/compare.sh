@@ -9,11 +9,11 @@ LUA=${LUA:-lua5.1}
 out=build/game
 make --silent mod
 mkdir -p $out/mods
-cp -r build/mods/fastclass benches/game/witness $out/mods/
+cp -r build/mods/fastclass benches/game/mods/* $out/mods/
 build_library lua51
 export LUA_PATH='./?.lua' LUA_CPATH='./build/lua51/?.so'
 
-for setup in class ${SETUPS:-fastclass heap late mod native_mod}; do
+for setup in class ${SETUPS:-fastclass heap late mod native_mod leaks}; do
   counter=()
   if [ -n "${COUNT:-}" ]; then
     counter=(valgrind --quiet --tool=callgrind --dump-before='*difftime*' --callgrind-out-file="$out/$setup.count")

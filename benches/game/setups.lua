@@ -1,4 +1,5 @@
 -- The ways in which the game can get its Class.
+local leaks = require("benches.game.leaks")
 local stubs = require("benches.game.stubs")
 
 local setups = {}
@@ -23,7 +24,7 @@ setups.heap = {
   end,
 }
 
--- Over class.lua, just before mods load. It also times the longest search that `why` can make.
+-- Over class.lua, just before mods load.
 setups.late = {
   before_boot = function()
     local fastclass = require("fastclass")
@@ -31,27 +32,25 @@ setups.late = {
       report("adopted %d classes", fastclass.install())
     end
   end,
-  after_play = function()
-    local why, started = require("fastclass.tracking").why, os.clock()
-    assert(why({}) == nil)
-    report("why searched %.0f MB in %.2f s", collectgarbage("count") / 1024, os.clock() - started)
-  end,
+  after_play = leaks.measure_cost,
 }
 
 -- Through the game's own mod loader, from the folder that compare.sh fills.
-local function as_mod(library_path, engine)
+local function as_mod(library_path, engine, other_mods, after_play)
+  local folders, overrides = { "fastclass" }, "fastclass = { enabled = true }"
+  for folder in stubs.words(other_mods) do
+    table.insert(folders, 1, folder)
+    overrides = ("%s, %s = { enabled = true }"):format(overrides, folder)
+  end
   return {
     mods_folder = "build/game/mods",
     before_boot = function()
       package.cpath = library_path
       _G.MODS_ENABLED, _G.DIST_PLATFORM = true, "Steam"
-      _G.TheSim.GetModDirectoryNames = stubs.const({ "witness", "fastclass" })
+      _G.TheSim.GetModDirectoryNames = stubs.const(folders)
       function _G.TheSim.GetPersistentString(_, name, callback)
         local is_overrides = name:find("modoverrides") ~= nil
-        callback(
-          is_overrides,
-          is_overrides and "return { fastclass = { enabled = true }, witness = { enabled = true } }" or ""
-        )
+        callback(is_overrides, is_overrides and "return { " .. overrides .. " }" or "")
       end
     end,
     after_play = function()
@@ -64,11 +63,15 @@ local function as_mod(library_path, engine)
       assert(_G.EntityScript.is_a == fastclass.Class().is_a, "EntityScript was not adopted")
       assert(require("fastclass.tracking").why(_G.TheWorld) == "TheWorld")
       report("the mod ran the %s engine", engine)
+      after_play()
     end,
   }
 end
 
-setups.mod = as_mod("", "lua")
-setups.native_mod = as_mod(package.cpath, rawget(_G, "jit") and "lua" or "direct")
+setups.mod = as_mod("", "lua", "witness", leaks.measure_cost)
+setups.native_mod = as_mod(package.cpath, rawget(_G, "jit") and "lua" or "direct", "witness", stubs.nothing)
+
+-- With two mods that leak, once the world has been played.
+setups.leaks = as_mod("", "lua", "witness lanterns trophies", leaks.walk_through)
 
 return setups

@@ -62,7 +62,9 @@ end
 -- The prefabs, and with `everything` also the classes that this world does not use.
 function world.load_content(scripts, everything)
   require("behaviours/follow") -- behaviours/approach assumes it
-  for folder in words(everything and "components widgets screens behaviours brains stategraphs util cameras" or "") do
+  for folder in
+    words(everything and "components widgets screens behaviours brains stategraphs util cameras" or "")
+  do
     load_each(folder, modules_in(scripts, folder), require)
   end
   load_each("prefabs", _G.PREFABFILES, function(name)

@@ -1,5 +1,7 @@
 -- What a random program does with Class, as a list of { weight, operation }. An operation takes the
 -- machine, and what it returns goes into the trace.
+local finalizable = require("lua_tests.support.helpers").finalizable
+
 local operations = {}
 
 -- An allowed difference: see docs/compatibility.md.
@@ -60,9 +62,11 @@ end
 -- Sorted, since the order of pairs may differ.
 local function contents(m, source)
   local entries = {}
+  collectgarbage("stop")
   for key, value in next, source do
     entries[#entries + 1] = m:show(key) .. "=" .. m:show(value)
   end
+  collectgarbage("restart")
   table.sort(entries)
   return table.concat(entries, ",")
 end
@@ -74,7 +78,7 @@ operation(3, function(m)
     not m:one_in(8) and random_constructor(m) or nil,
     not m:one_in(4) and random_props(m) or nil
   )
-  m.api.ReloadedClass(m:keep(m.classes, class) or {})
+  m.api.ClassRegistry[m:keep(m.classes, class) or {}] = nil
   return contents(m, m.api.ClassRegistry[class])
 end)
 
@@ -96,9 +100,9 @@ end)
 
 operation(20, function(m)
   local class, value = m:pick(m.classes), m:one_in(4) and m:value() or m:pick(m.objects)
-  return class.is_instance(value),
+  return class.is_instance and class.is_instance(value),
     class.is_a(value, m:one_in(8) and m:value() or m:pick(m.classes)),
-    class:is_class()
+    class.is_class and class:is_class()
 end)
 
 operation(8, function(m)
@@ -183,6 +187,21 @@ operation(4, function(m)
   local object = m:pick(m.objects)
   local slots = rawget(object, "_")
   return contents(m, object), type(slots) == "table" and contents(m, slots)
+end)
+
+-- Finalizers fire in the middle of other operations, and edit live tables. They add only keys that
+-- no program reads, and remove those again, as the two sides collect at different times.
+operation(4, function(m)
+  local edited = m:pick(m.objects)
+  local count = m:random(40)
+  finalizable(function()
+    for key = 1, edited and count or 0 do
+      rawset(edited, -key - 0.25, true)
+    end
+    for key = 1, edited and count or 0 do
+      rawset(edited, -key - 0.25, nil)
+    end
+  end)
 end)
 
 operation(25, function()

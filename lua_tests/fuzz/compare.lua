@@ -55,8 +55,8 @@ return function(operations, expected_api, actual_api, seed, length)
     successes = successes + (succeeded and 1 or 0)
   end
   for _, machine in ipairs({ expected, actual }) do
-    for _, class in ipairs(machine.api.ReloadedClass and machine.classes or {}) do
-      machine.api.ReloadedClass(class)
+    for _, class in ipairs(machine.api.ClassRegistry and machine.classes or {}) do
+      machine.api.ClassRegistry[class] = nil
     end
   end
   return successes

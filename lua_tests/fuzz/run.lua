@@ -2,6 +2,7 @@
 -- and a quarter as many on each other part.
 --
 --   lua lua_tests/fuzz/run.lua OPERATIONS [FIRST_SEED]
+require("lua_tests.support.helpers")
 local compare = require("lua_tests.fuzz.compare")
 local originals = require("lua_tests.support.originals")
 local fastclass = require("fastclass")
@@ -33,3 +34,5 @@ run("Class", count, "class_operations", originals.class(), fastclass)
 run("cocos", quarter, "cocos_operations", originals.cocos("functions.lua"), require("fastclass.cocos"))
 run("legacy", quarter, "cocos_operations", originals.cocos("extern.lua"), require("fastclass.cocos.legacy"))
 run("ecs", quarter, "ecs_operations", require("lua_tests.model.ecs"), require("fastclass.ecs"))
+fastclass.install({ generation = "older" })
+run("older Class", quarter, "class_operations", originals.older_class(), fastclass)

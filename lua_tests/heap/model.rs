@@ -49,7 +49,10 @@ impl Model {
         self.ranges.remove(&block.addr());
         // SAFETY: the block is live until here.
         unsafe {
-            assert!(slice::from_raw_parts(block, bytes) == &[filling; MAX_BYTES][..bytes], "it was overwritten");
+            assert!(
+                slice::from_raw_parts(block, bytes) == &[filling; MAX_BYTES][..bytes],
+                "it was overwritten"
+            );
             assert!(self.blocks.resize(page, block, bytes.next_multiple_of(8), false));
             assert!(!self.blocks.resize(page, block, bytes + 8, true));
             self.blocks.free(page, block);
@@ -76,7 +79,8 @@ fn random_programs_agree_with_the_model() {
             // Newest first, as a sweep does, or anywhere.
             let (kept, is_scattered) = (model.random(model.live.len() + 1) / 2, model.random(2) == 0);
             while model.live.len() > kept {
-                let position = if is_scattered { model.random(model.live.len()) } else { model.live.len() - 1 };
+                let position =
+                    if is_scattered { model.random(model.live.len()) } else { model.live.len() - 1 };
                 model.free(position);
             }
             model.check_totals();

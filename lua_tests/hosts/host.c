@@ -51,15 +51,25 @@ static int count_api_calls(lua_State *L) {
   return 1;
 }
 
+#if LUA_VERSION_NUM >= 505
+static int external_string(lua_State *L) {
+  lua_pushexternalstring(L, "Actor", 5, NULL, NULL);
+  return 1;
+}
+#endif
+
 static int open_host(lua_State *L) {
   lua_newtable(L);
   lua_pushcfunction(L, fail_after);
   lua_setfield(L, -2, "fail_after");
   lua_pushcfunction(L, count_api_calls);
   lua_setfield(L, -2, "api_calls");
+#if LUA_VERSION_NUM >= 505
+  lua_pushcfunction(L, external_string);
+  lua_setfield(L, -2, "external_string");
+#endif
 #ifndef _WIN32
-  lua_pushcfunction(L, run_states);
-  lua_setfield(L, -2, "run_states");
+  add_state_functions(L);
 #endif
   return 1;
 }
@@ -73,7 +83,9 @@ static int run(lua_State *L, int load_status) {
 int main(int argc, char **argv) {
   int script = 1, succeeded = 1, i;
   lua_State *L = luaL_newstate();
+#ifndef LUA_JITLIBNAME
   lua_setallocf(L, allocate, NULL);
+#endif
   luaL_openlibs(L);
   lua_getglobal(L, "package");
   lua_getfield(L, -1, "preload");

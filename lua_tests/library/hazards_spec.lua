@@ -100,6 +100,34 @@ describe("fastclass survives", function()
     end
   end)
 
+  it("finalizers that edit a table while it is copied #slow", function()
+    local clone, list = h.part("cocos").clone, nil
+    local function add_fields()
+      list.b, list.c = true, true
+    end
+    for round = 1, 30000 do
+      h.finalizable(add_fields)
+      list = { [1] = ("x"):rep(round % 97), [2] = true, [3] = true, a = true }
+      local copy = round % 8 > 0 and clone(list) or Class(list)
+      fastclass.ReloadedClass(copy)
+      assert(copy[1] and copy[2] and copy[3] and copy.a, "the copy lost what was there all along")
+    end
+  end)
+
+  it("copying an emptied table, without its room #slow", function()
+    local emptied = {}
+    for _, value in ipairs({ true, false }) do
+      for position = 1, 20000 do
+        emptied[position], emptied[position + 0.5] = value or nil, value or nil
+      end
+    end
+    for _, copy in ipairs({ h.part("cocos").clone, Class }) do
+      assert.is_true(20000 > h.bytes_kept(function()
+        return copy(emptied)
+      end))
+    end
+  end)
+
   it("a field named like a method", function()
     local class = Class(function(self)
       self.is_a, self.Method, self._ctor, self.__index = 1, 2, 3, 4

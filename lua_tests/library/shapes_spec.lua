@@ -65,6 +65,42 @@ describe("learning the shape of instances", function()
     end
   end)
 
+  it("wastes a bounded amount on small instances that follow large ones #slow", function()
+    for _, large in ipairs({ 7, 15, 60 }) do
+      local function kept_by(define)
+        local class = define(fill)
+        for _ = 1, 9000 do
+          class(large)
+        end
+        return h.bytes_kept(function()
+          local objects = {}
+          for position = 1, 20000 do
+            objects[position] = class(0)
+          end
+          return objects
+        end)
+      end
+      assert.is_true(kept_by(Class) - kept_by(OriginalClass) < 1100000)
+    end
+  end)
+
+  it("keeps a class under one and a half times the memory of class.lua's #slow", function()
+    local function kept_by(define)
+      return h.bytes_kept(function()
+        local classes = {}
+        for position = 1, 1000 do
+          classes[position] = define(fill, nil, position % 2 == 0 and { prop = h.nothing } or nil)
+          for _ = 1, 40 do
+            classes[position](position % 8)
+          end
+        end
+        return classes
+      end)
+    end
+    local ratio = kept_by(Class) / kept_by(OriginalClass)
+    assert(ratio < 1.5, ratio)
+  end)
+
   it("takes field and prop names as text", function()
     local names =
       { '"]=error("injected"),["', "]]", "\\", "a\nb", "\r", "\0001", "%s%1", "end", "\255", ("x"):rep(300) }

@@ -94,10 +94,42 @@ describe("tracking", function()
   end)
 
   it("says what it expected of an argument", function()
-    assert.matches("expected a class, got string", h.error_of(tracking.count, "Health"))
-    assert.matches("expected a class, got nil", h.error_of(tracking.instances))
+    assert.matches('no class is called "Helth"', h.error_of(tracking.count, "Helth"))
+    assert.matches("expected a class or its name, got nil", h.error_of(tracking.instances))
     assert.matches("a later census", h.error_of(tracking.diff, {}))
     assert.matches("rows of census", h.error_of(tracking.report))
+  end)
+
+  it("takes a class by its name", function()
+    local NamedOnce = Class(function() end)
+    assert.equal(0, tracking.count("NamedOnce"))
+    local object = NamedOnce()
+    assert.same({ 1, true }, { tracking.count("NamedOnce"), tracking.instances("NamedOnce")[1] == object })
+  end)
+
+  it("counts no garbage that waits for its finalizer", function()
+    local Sound = Class(function(self)
+      self.handle = h.finalizable(function()
+        return self
+      end)
+    end)
+    coroutine.wrap(make)(Sound, 20)
+    assert.is_nil(row_of(Sound))
+  end)
+
+  it("keeps small records of instances that die young #slow", function()
+    local Token, before, most = Class(nothing), h.collect() or collectgarbage("count"), 0
+    for made = 1, 1500000 do
+      Token()
+      most = made % 10000 == 0 and math.max(most, collectgarbage("count")) or most
+    end
+    assert(most < 6 * before + 4000, most .. " KB")
+  end)
+
+  it("shows no more rows than it is asked for", function()
+    local rows = { { name = "A", source = "a", count = 2 }, { name = "B", source = "b", count = 1 } }
+    assert.equal("count  class  source\n    2  A      a\nand 1 more", tracking.report(rows, 1))
+    assert.equal(tracking.report(rows), tracking.report(rows, 2))
   end)
 
   it("lists instances in ClassTrackingTable, under the class's metatable", function()

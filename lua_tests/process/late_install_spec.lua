@@ -81,10 +81,10 @@ describe("install over a running class.lua", function()
     ]], edit)
   end
 
-  it("refuses a Class with a dummy slot, saying why and changing nothing", function()
+  it("refuses a Class with a slot of its own, saying why and changing nothing", function()
     assert.matches(
-      "changed nothing: with it an instance's `_` has the slots {_, prop}, but by the contract .* {prop}\n$",
-      refusal("", 'source = source:gsub("%._ = {}", "._ = { _ = {} }")')
+      "changed nothing: with it an instance's `_` has the slots {prop, spy}, but by the contract .* {prop}\n$",
+      refusal("", 'source = source:gsub("%._ = {}", "._ = { spy = {} }")')
     )
   end)
 
@@ -107,30 +107,6 @@ describe("install over a running class.lua", function()
     assert.matches(
       "wrapped or patched.*earlier\n$",
       refusal("local old = Class Class = function(...) return old(...) end ")
-    )
-  end)
-end)
-
-describe("the mod", function()
-  it("installs, and updates the Class that other mods captured", function()
-    assert.matches(
-      "^fastclass [%d.]+ adopted 1 classes, with the lua engine\n$",
-      lua(
-        [[
-      dofile(require("lua_tests.support.originals").class_path())
-      package.path, package.cpath = "", ""
-      Class(print)
-      kleiloadlua = loadfile
-      local mod = { GLOBAL = _G, MODROOT = "build/mods/fastclass/", Class = Class, require = require, ipairs = ipairs, print = print }
-      local other, own = { Class = Class }, { Class = print }
-      ModManager = { mods = { mod, other, own } }
-      local main = assert(loadfile(mod.MODROOT .. "modmain.lua", "t", mod))
-      ;(setfenv and setfenv(main, mod) or main)()
-      assert(Class == require("fastclass").Class and other.Class == Class and own.Class == print)
-      assert(require("fastclass.tracking").why(ModManager) == "ModManager")
-    ]],
-        { FASTCLASS_ENGINE = "" }
-      )
     )
   end)
 end)

@@ -57,6 +57,44 @@ describe("why", function()
     assert.equal("Task -> local prey", why(setup .. " coroutine.resume(Task, object)"))
   end)
 
+  it("starts at the metatables of whole types too", function()
+    assert.equal("the metatable of every number.held", why("debug.setmetatable(0, { held = object })"))
+    assert.equal("the metatable of nil.held", why("debug.setmetatable(nil, { held = object })"))
+  end)
+
+  local sees_varargs = not (h.is_puc51 and os.getenv("SUBJECT") == "file")
+  h.it_if(sees_varargs, "the debug library of 5.1 does not list them", it, pending)(
+    "follows a coroutine's extra arguments",
+    function()
+      local setup =
+        "Task = coroutine.create(function(...) coroutine.yield() return ... end) coroutine.resume(Task, object)"
+      assert.matches("^Task %-> ", why(setup))
+    end
+  )
+
+  it("leaves out the holders and the globals that it is told to", function()
+    local setup =
+      "Mine, Near, Far = object, { object }, { { object } } io.write(why(object, { 'Mine', Near }), ' ')"
+    assert.equal("Far[1][1] Mine", why(setup))
+  end)
+
+  it("is not upset by finalizers that edit tables, or by a debug library that is patched later", function()
+    assert.equal(
+      "Cache.object",
+      why([[
+      local finalizable, serial = require("lua_tests.support.helpers").finalizable, 0
+      local function rebuild()
+        for key in next, Cache do Cache[key] = nil end
+        for _ = 1, 300 do serial = serial + 1 Cache[serial + 0.5] = {} end
+        Cache.object = object
+        finalizable(rebuild)
+      end
+      Cache = {} rebuild()
+      for name in pairs(debug) do debug[name] = error end
+      for _ = 1, 50 do assert(why(object) == "Cache.object") end]])
+    )
+  end)
+
   it("is nil for what only weak references and the caller hold", function()
     assert.equal("nil", why(""))
     assert.equal(

@@ -5,6 +5,11 @@ local helpers = {
   unpack = rawget(table, "unpack") or rawget(_G, "unpack"),
 }
 
+-- HEAP=1 runs the specs on fastclass.heap.
+if os.getenv("HEAP") == "1" then
+  assert(require("fastclass.heap").enable())
+end
+
 helpers.is_puc51 = _VERSION == "Lua 5.1" and not helpers.is_luajit
 
 -- The implementation under test: the oracle if SUBJECT=model, else whatever `require` finds.

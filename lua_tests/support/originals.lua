@@ -40,6 +40,38 @@ function originals.class()
   return originals.run(read(path), "@" .. path)
 end
 
+-- What sets the older generation apart, as edits of the model.
+originals.OLDER_TRAITS = {
+  extra_slot = { "instance%._ = {}", "instance._ = { _ = { nil, ignore_write } }" },
+  own_is_a = {
+    "class%.is_a = descends_from",
+    "function class.is_a(value, wanted) return class and descends_from(value, wanted) end",
+  },
+  no_is_class = { "class%.is_class = [%w_]+", "" },
+  no_is_instance = { "function class%.is_instance.-\n  end", "" },
+  no_reload = { "function ReloadedClass.-end", "" },
+}
+
+-- The text of the model with those traits, or with all. OLDER_SCRIPTS is a folder with a real file for the latter.
+function originals.older_source(traits)
+  if not traits and setting("OLDER_SCRIPTS") then
+    return read(setting("OLDER_SCRIPTS") .. "/class.lua")
+  end
+  local source = "local function ignore_write() end " .. read("lua_tests/model/class.lua")
+  for name, edit in pairs(originals.OLDER_TRAITS) do
+    if not traits or traits[name] then
+      local count
+      source, count = source:gsub(edit[1], edit[2])
+      assert(count > 0, "the model has changed: " .. name)
+    end
+  end
+  return source
+end
+
+function originals.older_class()
+  return originals.run(originals.older_source(), "@older class.lua")
+end
+
 function originals.tracking_class()
   local path = originals.class_path()
   local source, edits = read(path):gsub("TrackClassInstances = false", "TrackClassInstances = true")

@@ -19,6 +19,9 @@ local VERSIONS = process.words("STOCK_LUAS")
 
 describe("on a Lua with another layout, fastclass", function()
   local hosts = { "5.1-header-field", "5.1-state-field", "5.3-string-field", "5.4-call-field", "5.4-colours" }
+  for host in ("5.4-equal-strings 5.1-equal-keys 5.5-string-id 5.3-table-flag 5.1-last-type"):gmatch("%S+") do
+    hosts[#hosts + 1] = host
+  end
   for _, version in ipairs(VERSIONS) do
     hosts[#hosts + 1] = version .. "-table-field"
   end
@@ -37,6 +40,41 @@ describe("on a Lua with another layout, fastclass", function()
       assert.matches("incompatible numeric types\n$", load_in(".tools/odd/" .. version .. "-32bits", version))
     end)
   end
+
+  for host, cause in pairs({
+    ["5.2-small-stack"] = "LUAI_MAXSTACK",
+    ["5.4-large-stack"] = "LUAI_MAXSTACK",
+    ["5.4-vector-type"] = "other type codes",
+  }) do
+    it("names the cause: " .. host, function()
+      assert.matches(cause .. ".*fastclass.lua can\n$", load_in(".tools/odd/" .. host, host:sub(1, 3)))
+    end)
+  end
+
+  for _, version in ipairs(VERSIONS) do
+    it("names any function that the host does not export: " .. version, function()
+      local folder, count = ".tools/odd/" .. version .. "-lacking/", 0
+      for name in io.lines(folder .. "names") do
+        local expected = "fastclass needs the function " .. name .. ", which this host does not export\n"
+        assert.equal(expected, load_in(folder .. name, version))
+        count = count + 1
+      end
+      assert.is_true(count > 5)
+    end)
+  end
+end)
+
+describe("on Lua 5.5, iskindof", function()
+  it("takes an external string for the name that it spells", function()
+    local program = [[
+      local cocos, external = require("fastclass.cocos"), require("host").external_string
+      local Actor, Hero = cocos.class(external()), cocos.class("Actor")
+      print(cocos.iskindof(cocos.class("Child", Actor).new(), "Actor"), cocos.iskindof(Hero.new(), external()))]]
+    assert.equal(
+      "true\ttrue\n",
+      lua(program, { LUA = ".tools/odd/5.5-counting", LUA_CPATH = "build/lua55/?.so" })
+    )
+  end)
 end)
 
 describe("a build", function()

@@ -1,8 +1,12 @@
 #!/usr/bin/env bash
-# Makes build/fastclass.lua, and the mod's folder around it.
+# Makes build/fastclass.lua, and around it the mod's two folders: for servers and single players, and for clients.
 source scripts/common.sh
 
 provide_lua 5.1
-mkdir -p build/mods/fastclass
-lua5.1 scripts/bundle.lua >build/fastclass.lua
-cp build/fastclass.lua mod/*.lua LICENSE build/mods/fastclass/
+mkdir -p build/mods/fastclass{,-client}
+lua5.1 scripts/bundle.lua build/fastclass.lua
+for folder in build/mods/fastclass{,-client}; do
+  cp build/fastclass.lua mod/*.lua LICENSE "$folder"
+done
+sed -e 's/^client_only_mod = false/client_only_mod = true/' -e 's/^name = "fastclass"/name = "fastclass (client)"/' \
+  mod/modinfo.lua >build/mods/fastclass-client/modinfo.lua

@@ -51,5 +51,7 @@ for platform in ${PLATFORMS:-i686 aarch64 windows}; do
     echo "== $platform, Lua $version, $EXPECTED_ENGINE engine"
     "${run[@]}" "$host" lua_tests/support/runner.lua lua_tests/{contract,library}/*_spec.lua
     "${run[@]}" "$host" lua_tests/fuzz/run.lua 50000
+    HEAP=1 "${run[@]}" "$host" lua_tests/support/runner.lua --exclude-tags=slow lua_tests/{contract,library}/*_spec.lua
+    HEAP=1 "${run[@]}" "$host" lua_tests/fuzz/run.lua 20000
   done
 done

@@ -41,6 +41,9 @@ stress() {
     "$checked" "${runner[@]}" "${specs[@]}"
     "$checked" lua_tests/fuzz/run.lua "$operations"
     "$checked" lua_tests/fuzz/out_of_memory.lua
+    echo "== Lua $version, $engine engine, sanitized, on the heap"
+    HEAP=1 "$checked" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
+    HEAP=1 "$checked" lua_tests/fuzz/run.lua $((operations / 2))
     echo "== Lua $version, $engine engine, collecting at every allocation"
     "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
     "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua $((operations / 20))

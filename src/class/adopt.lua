@@ -2,6 +2,7 @@
 local definition = require("class.definition")
 local engine = require("engine")
 local exercise = require("class.behaviour")
+local generations = require("class.generations")
 local host = require("support.host")
 local origin = require("class.origin")
 local upvalues_of = require("support.upvalues")
@@ -67,6 +68,8 @@ end
 ---@field registry table
 ---@field chunk string the file that its functions come from
 ---@field sample table one of its classes with props, which is in no registry
+---@field generation fastclass.Generation
+---@field bind fastclass.Bind
 
 ---Returns what `upgrade` needs to know, or raises an error that says why there can be no upgrade.
 ---@param fastclass table
@@ -80,8 +83,11 @@ function adopt.inspect(fastclass)
   end
 
   local chunk = code_of(Class)
+  local is_known, generation = without_trace(registry, generations.of, Class)
+  generation = is_known and generation or generations.named.current
+  local own_class, bind = definition.for_generation(generation)
   local theirs = { Class = Class, ClassRegistry = registry }
-  local ours = { Class = fastclass.Class, ClassRegistry = definition.registry() }
+  local ours = { Class = own_class, ClassRegistry = definition.registry() }
   for _, name in ipairs({ "addsetter", "removesetter", "makereadonly" }) do
     ours[name] = fastclass[name]
     theirs[name] = code_of(rawget(host.globals, name)) == chunk and rawget(host.globals, name) or ours[name]
@@ -101,46 +107,56 @@ function adopt.inspect(fastclass)
   elseif upvalues.TrackClassInstances and upvalues.TrackClassInstances.value then
     refuse("its own TrackClassInstances is on; turn that off and use fastclass.tracking")
   end
-  return { registry = registry, chunk = chunk, sample = sample }
+  return { registry = registry, chunk = chunk, sample = sample, generation = generation, bind = bind }
 end
 
 ---@param predecessor fastclass.Predecessor
----@return fun(name: string): boolean whether a global is missing, or is still the predecessor's own
-function adopt.replaceable_globals(predecessor)
-  return function(name)
-    return rawget(host.globals, name) == nil or code_of(rawget(host.globals, name)) == predecessor.chunk
-  end
+---@param name string
+---@return boolean is_replaced whether someone has replaced or removed that global, or it never had it
+function adopt.is_replaced(predecessor, name)
+  return code_of(rawget(host.globals, name)) ~= predecessor.chunk
+end
+
+---@param first any
+---@param second any
+---@return boolean
+local function is_same_code(first, second)
+  local chunk, line = code_of(first)
+  local other_chunk, other_line = code_of(second)
+  return chunk ~= nil and chunk == other_chunk and line == other_line
 end
 
 ---@param members any
----@param sample table
+---@param predecessor fastclass.Predecessor
+---@param is_a_for table<function, function> ours for each of its `is_a` so far
 ---@return boolean changed
-local function upgrade_members(members, sample)
-  local changed = false
-  local ours = {
-    __index = engine.index,
-    __newindex = engine.newindex,
-    is_a = definition.is_a,
-    is_class = definition.is_class,
-  }
-  for key, replacement in next, ours do
-    if type(members) == "table" and rawequal(rawget(members, key), sample[key]) then
+local function upgrade_members(members, predecessor, is_a_for)
+  local changed, sample = false, predecessor.sample
+  local ours = { __index = engine.index, __newindex = engine.newindex, is_class = definition.is_class }
+  for key, replacement in next, type(members) == "table" and ours or {} do
+    if sample[key] and rawequal(rawget(members, key), sample[key]) then
       rawset(members, key, replacement)
       changed = true
     end
+  end
+  local is_a = type(members) == "table" and rawget(members, "is_a")
+  if is_same_code(is_a, sample.is_a) then
+    is_a_for[is_a] = is_a_for[is_a]
+      or predecessor.generation.has_own_is_a and engine.new_is_a()
+      or definition.is_a
+    rawset(members, "is_a", is_a_for[is_a])
+    changed = true
   end
   return changed
 end
 
 ---@param class table
----@param sample table
+---@param predecessor fastclass.Predecessor
 ---@return boolean changed
-local function upgrade_call(class, sample)
+local function upgrade_call(class, predecessor)
   local metatable = debug.getmetatable(class)
   local call = metatable and rawget(metatable, "__call")
-  local chunk, line = code_of(call)
-  local stock_chunk, stock_line = code_of(getmetatable(sample).__call)
-  if chunk ~= stock_chunk or line ~= stock_line then
+  if not is_same_code(call, getmetatable(predecessor.sample).__call) then
     return false
   end
   -- A `__call` that was lent by another class makes that one's instances, and must go on doing so.
@@ -149,7 +165,7 @@ local function upgrade_call(class, sample)
     if name ~= "props" and rawequal(upvalue.value, class) then
       local constructor = rawget(class, "_ctor")
       origin.of[class] = type(constructor) == "function" and constructor or nil
-      rawset(metatable, "__call", (definition.bind(class, upvalues.props.value)))
+      rawset(metatable, "__call", (predecessor.bind(class, upvalues.props.value)))
       return true
     end
   end
@@ -159,13 +175,13 @@ end
 ---@param predecessor fastclass.Predecessor
 ---@return integer adopted
 function adopt.upgrade(predecessor)
-  local adopted = 0
+  local adopted, is_a_for = 0, {}
   for class, inherited in next, predecessor.registry do
     if type(class) == "table" then
       -- Hot reload compares the two, to tell a class's own members from those it inherited.
-      upgrade_members(inherited, predecessor.sample)
-      local members_changed = upgrade_members(class, predecessor.sample)
-      if upgrade_call(class, predecessor.sample) or members_changed then
+      upgrade_members(inherited, predecessor, is_a_for)
+      local members_changed = upgrade_members(class, predecessor, is_a_for)
+      if upgrade_call(class, predecessor) or members_changed then
         adopted = adopted + 1
       end
     end

@@ -43,7 +43,20 @@ return function(api, note)
   object.prop = 1
   note("reads give", object.prop, object.field, object.absent, object.is_a == Base.is_a)
   note("is_a gives", object:is_a(Child._base), object:is_a(Base), Child:is_a(Child._base), object:is_a(nil))
-  note("is_class and is_instance give", Child:is_class(), object:is_class(), Child.is_instance(object))
+  if Child.is_class then
+    note("is_class gives", Child:is_class(), object:is_class())
+  end
+  if Child.is_instance then
+    note(
+      "is_instance gives",
+      Child.is_instance(object),
+      Child._base.is_instance(object),
+      Child.is_instance(1)
+    )
+  end
+  if object._._ then
+    note("the slot `_` gives", keys_of(object._._), object._._[2](object, 1), keys_of(object))
+  end
 
   api.addsetter(object, "field", setter)
   object.field = 2

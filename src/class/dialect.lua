@@ -37,8 +37,11 @@ local function for_props(props)
     if type(slots) ~= "table" or getmetatable(slots) ~= nil or not wipe(instance, class) then
       return false
     end
-    for key in next, slots do
-      if props[key] == nil then
+    for key, slot in next, slots do
+      -- The older generation gives every instance that slot.
+      if key == "_" and type(slot) == "table" then
+        slot[1] = nil
+      elseif props[key] == nil then
         slots[key] = nil
       end
     end
@@ -60,7 +63,13 @@ return {
   is_class = is_class,
   constructor_key = "_ctor",
   class_of = function(_, metatable)
-    return is_class(metatable) and metatable or nil
+    return metatable and is_class(metatable) and metatable or nil
+  end,
+  slots_of = function(instance, class)
+    local slots = rawget(instance, "_")
+    -- The game's proxies keep the object that they wrap there.
+    local is_slots = type(slots) == "table" and real_metatable(slots) == nil
+    return is_slots and type(rawget(class, "__index")) == "function" and slots or nil
   end,
   parents = function(class)
     return { rawget(class, "_base") }

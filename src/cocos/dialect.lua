@@ -38,10 +38,11 @@ end
 return {
   is_class = is_class,
   constructor_key = "ctor",
+  marker = "class",
   factory_key = "new",
   class_of = function(object)
     local class = rawget(object, "class")
-    return is_class(class) and class or nil
+    return class and is_class(class) and class or nil
   end,
   parents = function(class)
     local supers, parents = rawget(class, "__supers"), { rawget(class, "super") }

@@ -2,6 +2,8 @@
 local host = require("support.host")
 local manifest = require("manifest")
 
+local ipairs, rawequal, type = host.ipairs, host.rawequal, host.type
+
 ---Makes a used instance what it was before its constructor ran, without allocating. It returns false if
 ---the instance has been changed beyond repair.
 ---@alias fastclass.Renew fun(instance: table, class: table): boolean
@@ -9,8 +11,10 @@ local manifest = require("manifest")
 ---No function runs a metamethod, and each holds for the classes of the original too.
 ---@class fastclass.Dialect
 ---@field is_class fun(value: table): boolean
----@field class_of fun(object: table, metatable: table): table? the class, if the object is an instance of one
+---@field class_of fun(object: table, metatable: table?): table? the class, if the object is an instance of one
 ---@field parents fun(class: table): any[]
+---@field slots_of? fun(instance: table, class: table): table? a table of tables that count as part of the instance
+---@field marker? string a field that every instance has, if some have no metatable
 ---@field name? fun(class: table): any
 ---@field constructor_key string where a class has the function that sets an instance up
 ---@field factory_key? string where it has the function that makes one, unless the class itself is called
@@ -22,7 +26,10 @@ for _, module in host.ipairs(manifest.modules) do
   all[#all + 1] = require((module:match("^fastclass%.(.*)") or "class") .. ".dialect")
 end
 
-local dialects = { all = all }
+local dialects = { markers = {} }
+for _, dialect in ipairs(all) do
+  dialects.markers[#dialects.markers + 1] = dialect.marker
+end
 
 ---@param class table
 ---@return fastclass.Dialect?
@@ -35,14 +42,33 @@ function dialects.of(class)
 end
 
 ---@param object table
----@param metatable table its own
+---@param metatable any its own
 ---@return table? class
+---@return fastclass.Dialect? dialect
 function dialects.class_of(object, metatable)
+  metatable = type(metatable) == "table" and metatable or nil
   for position = 1, #all do
     local class = all[position].class_of(object, metatable)
     if class then
-      return class
+      return class, all[position]
     end
+  end
+end
+
+---@return fun(object: table, metatable: any): table?, fastclass.Dialect? class_of the same, quicker for many objects
+function dialects.recogniser()
+  local dialect_of = {}
+  return function(object, metatable)
+    local dialect = dialect_of[metatable]
+    if dialect then
+      return metatable, dialect
+    end
+    local class
+    class, dialect = dialects.class_of(object, metatable)
+    if class and rawequal(class, metatable) then
+      dialect_of[class] = dialect
+    end
+    return class, dialect
   end
 end
 

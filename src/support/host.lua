@@ -77,13 +77,15 @@ local host = {
   table = copy_of("table", needed, { "concat", "insert", "remove", "sort" }),
   ---@type table<string, function?>
   debug = copy_of("debug", optional, {
-    "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "traceback",
+    "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "traceback", "upvalueid",
   }),
   ---@type table<string, function?>
   coroutine = copy_of("coroutine", optional, { "running", "status" }),
   ---@type table<string, function?>
   math = copy_of("math", optional, { "tointeger", "type" }),
   open_file = optional("io", "open"),
+  load_library = needed("package", "loadlib"),
+  path_syntax = field(package, "config", "string") or "/",
   engines = native.engines or { "lua" },
 }
 
@@ -91,6 +93,26 @@ local host = {
 ---@return boolean
 function host.has(name)
   return optional("_G", name) ~= nil
+end
+
+local stderr = field(field(globals, "io", "table"), "stderr", "userdata")
+
+---Uses the `print` of the moment, since games replace it with one that writes their log.
+---@param text string
+function host.print(text)
+  local print = field(globals, "print", "function")
+  if print then
+    print(text)
+  end
+end
+
+---@param text string
+function host.warn(text)
+  if stderr then
+    stderr:write(text, "\n")
+  else
+    host.print(text)
+  end
 end
 
 ---@param list any[]

@@ -90,7 +90,7 @@ end
 ---The metatable that the instances of one script share.
 ---@class fastclass.ScriptMetatable
 ---@field __index table
----@field [1] fastclass.Shape
+---@field script_shape fastclass.Shape
 
 ---@param index_for fun(script: table): table where the instances of a script look up what they lack
 ---@param enter? fun(instance: table, context: any) called before the hooks
@@ -104,7 +104,7 @@ function lifecycle.spawner(index_for, enter)
     expect_script(script)
     local hook = script.OnSpawn or script.OnInit or script.OnShutDown or script.OnDestroy
     origin.of[script] = origin.of[script] or type(hook) == "function" and hook or nil
-    local metatable = { shapes.new(script), __index = index_for(script) }
+    local metatable = { script_shape = shapes.new(script), __index = index_for(script) }
     metatables[script] = metatable
     return metatable
   end
@@ -122,7 +122,7 @@ function lifecycle.spawner(index_for, enter)
     end
     own = own or copy_plain(script.Properties) or properties.copy(script.Properties, "Properties")
 
-    local instance = allocate(nil, metatable[1], metatable)
+    local instance = allocate(nil, metatable.script_shape, metatable)
     instance.id, instance.Properties, instance.PropertiesInstance = options.id, own, per_instance
     if options.archetype then
       instance.archetype = options.archetype

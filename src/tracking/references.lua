@@ -1,15 +1,12 @@
 -- Lists the strong references that one object holds, running no metamethod.
 local host = require("support.host")
 
-local coroutine, getmetatable, next, rawget = host.coroutine, host.getmetatable, host.next, host.rawget
-local type = host.type
-
-local debug = rawget(host.globals, "debug") or {}
+local coroutine, debug, getmetatable, next = host.coroutine, host.debug, host.getmetatable, host.next
+local rawget, type = host.rawget, host.type
 local get_metatable = debug.getmetatable or getmetatable
-local get_environment = rawget(debug, "getfenv")
+local get_environment = debug.getfenv
 
----`detail` is the key of a field, the name of a variable, or the number of a user value. A
----"guarded field" is one whose value is held only while something else holds its weak key.
+---`detail` is the key of a field, the name of a variable, or the number of a user value.
 ---@alias fastclass.Visit fun(held: any, relation: string, detail: any)
 
 ---@param holder table
@@ -19,10 +16,9 @@ local function visit_entries(holder, visit)
   local mode = type(metatable) == "table" and rawget(metatable, "__mode")
   local weak_keys = type(mode) == "string" and mode:find("k", 1, true)
   local weak_values = type(mode) == "string" and mode:find("v", 1, true)
-  local relation = weak_keys and _VERSION ~= "Lua 5.1" and "guarded field" or "field"
   for key, value in next, holder do
     if not weak_values then
-      visit(value, relation, key)
+      visit(value, "field", key)
     end
     if not weak_keys then
       visit(key, "key")
@@ -44,10 +40,11 @@ end
 
 ---@param thread thread
 ---@param visit fastclass.Visit
-local function visit_locals(thread, visit)
+---@param max_frames? integer
+local function visit_locals(thread, visit, max_frames)
   local status, level = coroutine.status(thread), 0
   local info = status ~= "running" and status ~= "normal" and debug.getinfo(thread, level, "f")
-  while info do
+  while info and level ~= max_frames do
     -- Negative positions are the extra arguments of a vararg function.
     for direction = 1, -1, -2 do
       local position = direction
@@ -78,14 +75,15 @@ end
 
 ---@param holder any
 ---@param visit fastclass.Visit
-return function(holder, visit)
+---@param max_frames? integer of a coroutine
+return function(holder, visit, max_frames)
   local kind = type(holder)
   if kind == "table" then
     visit_entries(holder, visit)
   elseif kind == "function" and debug.getupvalue then
     visit_upvalues(holder, visit)
-  elseif kind == "thread" and debug.getlocal and rawget(host.globals, "coroutine") then
-    visit_locals(holder, visit)
+  elseif kind == "thread" and debug.getlocal and debug.getinfo and coroutine.status then
+    visit_locals(holder, visit, max_frames)
   elseif kind == "userdata" and debug.getuservalue and not get_environment then
     visit_user_values(holder, visit)
   end

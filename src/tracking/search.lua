@@ -1,51 +1,132 @@
--- The search behind `why`.
+-- Breadth first through the heap. It runs no metamethod.
 local host = require("support.host")
+local markers = require("support.dialects").markers
 local visit_references = require("tracking.references")
 
-local rawget, type = host.rawget, host.type
+local debug, getmetatable, next, rawget = host.debug, host.getmetatable, host.next, host.rawget
+local type = host.type
 
+---@class fastclass.Walk
+---@field holders table for each object reached, the one that holds it; a name for a root; true if it is left out
+---@field waiting table for each weak key not scanned yet, a chain of `{ table, rest }` whose values wait for it
+---@field ignored_globals table<string, true>
+---@field target? any the walk ends once it has this
+---@field meet? fun(object: table, metatable: table?): boolean? shown each table that may be an instance; true keeps the walk out of it
+---@field sizes? table<table, integer> gets the count of entries of each large table
+
+---@class fastclass.NativeSearch
+---@field spread? fun(frontier: any[], holders: table, waiting: table, target: any, meet: function?, sizes: table?, thread_values: function, markers: string[])
+---@field thread_values? fun(thread: thread): any[]
+---@field bytes_of? fun(source: table): integer
+---@field registry? table
+---@field light_userdata? lightuserdata
 local native = ...
 
+local get_metatable, HAS_EPHEMERONS = debug.getmetatable or getmetatable, host.has_ephemerons
 local IS_OBJECT = { table = true, ["function"] = true, userdata = true, thread = true }
+---Tables with fewer entries are left out of `sizes`.
+local LARGE = 64
 
----@param target any
----@param globals table
----@return table holders for each object reached, the one that holds it; true for a root
-return native.search
-  or function(target, globals)
-    local holders, queue, queued, waiting = {}, {}, 0, {}
-    ---@type any
-    local current = true
-
-    local function reach(held, holder)
-      if IS_OBJECT[type(held)] and holders[held] == nil then
-        queued = queued + 1
-        holders[held], queue[queued] = holder, held
-      end
+---@param object table
+---@return boolean
+local function is_marked(object)
+  for position = 1, #markers do
+    if rawget(object, markers[position]) ~= nil then
+      return true
     end
-
-    ---@type fastclass.Visit
-    local function visit(held, relation, key)
-      if relation == "guarded field" and IS_OBJECT[type(key)] and holders[key] == nil then
-        waiting[key] = { holder = current, held = held, rest = waiting[key] }
-      else
-        reach(held, current)
-      end
-    end
-
-    local debug = rawget(host.globals, "debug")
-    reach(globals, true)
-    reach(debug and debug.getregistry and debug.getregistry(), true)
-    local scanned = 0
-    while scanned < queued and holders[target] == nil do
-      scanned = scanned + 1
-      current = queue[scanned]
-      visit_references(current, visit)
-      local released = waiting[current]
-      while released do
-        reach(released.held, released.holder)
-        released = released.rest
-      end
-    end
-    return holders
   end
+  return false
+end
+
+---@param state fastclass.Walk
+---@param frontier any[]
+local function spread(state, frontier)
+  local holders, waiting, meet, sizes, target =
+    state.holders, state.waiting, state.meet, state.sizes, state.target
+  local reached, count, current = {}, 0, nil
+
+  local function reach(held, holder)
+    if IS_OBJECT[type(held)] and holders[held] == nil then
+      count = count + 1
+      holders[held], reached[count] = holder, held
+    end
+  end
+
+  local function visit(held)
+    reach(held, current)
+  end
+
+  local function scan_table(object, metatable)
+    local mode = type(metatable) == "table" and rawget(metatable, "__mode")
+    local weak_keys = type(mode) == "string" and mode:find("k", 1, true)
+    local weak_values = type(mode) == "string" and mode:find("v", 1, true)
+    local entries = 0
+    for key, value in next, object do
+      entries = entries + 1
+      local key_is_object = IS_OBJECT[type(key)]
+      if not weak_values and IS_OBJECT[type(value)] and holders[value] == nil then
+        if weak_keys and key_is_object and HAS_EPHEMERONS and holders[key] == nil then
+          waiting[key] = { object, waiting[key] }
+        else
+          count = count + 1
+          holders[value], reached[count] = object, value
+        end
+      end
+      if key_is_object and not weak_keys then
+        reach(key, object)
+      end
+    end
+    if sizes and entries >= LARGE and not (weak_keys and weak_values) then
+      sizes[object] = entries
+    end
+    reach(metatable, object)
+  end
+
+  local function scan(object)
+    if type(object) == "table" then
+      local metatable = get_metatable(object)
+      if meet and (metatable or is_marked(object)) and meet(object, metatable) then
+        return
+      end
+      scan_table(object, metatable)
+    else
+      current = object
+      visit_references(object, visit)
+    end
+    local link = waiting[object]
+    while link do
+      reach(rawget(link[1], object), link[1])
+      link = link[2]
+    end
+  end
+
+  while frontier[1] ~= nil and holders[target] == nil do
+    for position = 1, #frontier do
+      scan(frontier[position])
+    end
+    frontier, reached, count = reached, {}, 0
+  end
+end
+
+return {
+  IS_OBJECT = IS_OBJECT,
+  registry = native.registry or debug.getregistry and debug.getregistry(),
+  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(spread, 1),
+  bytes_of = native.bytes_of,
+
+  ---Scans the frontier, whose objects are in `holders` already, and all that it leads to.
+  ---@type fun(state: fastclass.Walk, frontier: any[])
+  spread = native.spread and function(state, frontier)
+    local holders, waiting = state.holders, state.waiting
+    native.spread(
+      frontier,
+      holders,
+      waiting,
+      state.target,
+      state.meet,
+      state.sizes,
+      native.thread_values,
+      markers
+    )
+  end or spread,
+}

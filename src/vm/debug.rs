@@ -36,20 +36,26 @@ impl Stack {
         false
     }
 
-    /// Shows `visit` each value on the stack of a coroutine that is neither running nor waiting
-    /// for one that is. Stack: unchanged, and for `visit`: value ->
-    pub fn visit_idle_thread(&mut self, thread: c_int, mut visit: impl FnMut(&mut Self)) {
+    /// Whether the value is a coroutine that is neither running nor waiting for one that is.
+    pub fn is_idle_thread(&self, index: c_int) -> bool {
+        let thread = Self(api!(self, lua_tothread, index));
+        !thread.0.is_null()
+            && (api!(thread, lua_status) != ffi::LUA_OK
+                || api!(thread, lua_getstack, 0, Activation::default().record()) == 0)
+    }
+
+    /// Shows `visit` each value on the stack of an idle coroutine. Stack: unchanged, and for `visit`: value ->
+    pub fn visit_thread(&mut self, thread: c_int, mut visit: impl FnMut(&mut Self)) {
         let thread = Self(api!(self, lua_tothread, thread));
         let mut hand_over = |lua: &mut Self| {
             api!(thread, lua_xmove, lua.0, 1);
             visit(lua);
         };
         let mut activation = Activation::default();
-        let is_started = api!(thread, lua_getstack, 0, activation.record()) != 0;
-        if (is_started && api!(thread, lua_status) == ffi::LUA_OK) || api!(thread, lua_checkstack, 1) == 0 {
+        if thread.0.is_null() || api!(thread, lua_checkstack, 1) == 0 {
             return;
         }
-        if !is_started {
+        if api!(thread, lua_getstack, 0, activation.record()) == 0 {
             for index in 1..=thread.top() {
                 api!(thread, lua_pushvalue, index);
                 hand_over(self);

@@ -5,17 +5,57 @@ use super::layout::Layout;
 use super::stack::api;
 use super::{Stack, Vm};
 use mlua::ffi::{self, lua_State};
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::slice;
 
-// Functions that only some versions export are weak, so that the wrong Lua can load the library
-// and be told so, where it would otherwise report an undefined symbol.
-#[cfg(all(unix, not(target_vendor = "apple")))]
-std::arch::global_asm!(
-    ".weak lua_call, lua_callk, lua_pcall, lua_pcallk, lua_insert, lua_replace, lua_rotate",
-    ".weak lua_copy, lua_absindex, lua_equal, lua_compare, lua_getfenv, lua_getuservalue",
-    ".weak lua_getiuservalue, lua_newuserdata, lua_newuserdatauv, luaL_loadbuffer",
-    ".weak luaL_loadbufferx, luaL_checkversion_, lua_tonumber, lua_tonumberx, lua_isyieldable",
+/// Functions that only some versions export are weak, so that the wrong Lua can load the library and be
+/// told so, where it would otherwise report an undefined symbol. So each that this build calls is looked for.
+macro_rules! weak_functions {
+    ($($condition:meta => $($name:ident)*;)*) => {
+        #[cfg(all(unix, not(target_vendor = "apple"), not(linked_statically)))]
+        mod weak {
+            $($(
+                #[cfg($condition)]
+                std::arch::global_asm!(concat!(".weak ", stringify!($name)));
+                #[cfg($condition)]
+                unsafe extern "C" {
+                    fn $name();
+                }
+            )*)*
+
+            pub fn first_missing() -> Option<&'static str> {
+                $($(
+                    #[cfg($condition)]
+                    if std::hint::black_box($name as *const ()).is_null() {
+                        return Some(stringify!($name));
+                    }
+                )*)*
+                None
+            }
+        }
+
+        #[cfg(not(all(unix, not(target_vendor = "apple"), not(linked_statically))))]
+        mod weak {
+            pub fn first_missing() -> Option<&'static str> {
+                None
+            }
+        }
+    };
+}
+
+weak_functions! {
+    not(since_lua52) => lua_call lua_pcall lua_equal lua_getfenv lua_tonumber luaL_loadbuffer;
+    not(since_lua53) => lua_insert lua_replace;
+    not(since_lua54) => lua_newuserdata;
+    since_lua52 => lua_callk lua_pcallk lua_absindex lua_compare lua_tonumberx luaL_loadbufferx;
+    all(since_lua52, not(since_lua54)) => lua_getuservalue;
+    since_lua53 => lua_rotate lua_copy lua_isyieldable luaL_checkversion_;
+    since_lua54 => lua_getiuservalue lua_newuserdatauv;
+}
+
+#[cfg(all(feature = "luajit", panic = "abort"))]
+compile_error!(
+    "with panic = \"abort\", any Lua error would abort LuaJIT: set CARGO_PROFILE_RELEASE_PANIC=unwind"
 );
 
 /// The start of a dumped function, which names the VM even where `_VERSION` was removed.
@@ -101,6 +141,18 @@ pub fn check(lua: &mut Stack) {
         ]);
     }
 
+    if let Some(name) = weak::first_missing() {
+        lua.raise(&["fastclass needs the function ", name, ", which this host does not export"]);
+    }
+    check_constants(lua);
+    #[cfg(panic = "abort")]
+    if header.is_luajit() {
+        lua.raise(&[
+            "fastclass was built with panic = \"abort\", with which any Lua error would abort LuaJIT: ",
+            "rebuild it with \"unwind\"",
+        ]);
+    }
+
     // Before 5.3 the header ends with the size of a number and whether it is an integer.
     #[cfg(not(since_lua53))]
     if !header.is_luajit() && header.bytes[10..] != [size_of::<ffi::lua_Number>() as u8, 0] {
@@ -116,6 +168,46 @@ pub fn check(lua: &mut Stack) {
 
     #[cfg(windows)]
     pin_library();
+}
+
+/// Raises an error unless the numbers in the host's `lua.h` are the usual ones. Stack: unchanged
+fn check_constants(lua: &mut Stack) {
+    // This call only computes, and leaves a pseudo-index as it is.
+    #[cfg(since_lua52)]
+    if [0, 1].map(|above| {
+        api!(lua, lua_absindex, ffi::LUA_REGISTRYINDEX + above) == ffi::LUA_REGISTRYINDEX + above
+    }) != [true, false]
+    {
+        lua.raise(&["fastclass cannot run on this Lua, whose registry has another index, as with another LUAI_MAXSTACK", USE_THE_FILE]);
+    }
+    let names = [
+        c"nil",
+        c"boolean",
+        c"userdata",
+        c"number",
+        c"string",
+        c"table",
+        c"function",
+        c"userdata",
+        c"thread",
+    ];
+    if !(0..).zip(names).all(|(code, name)| lua.type_is_called(code, name)) {
+        lua.raise(&[
+            "fastclass cannot run on this Lua, which has other type codes, as with added vector types",
+            USE_THE_FILE,
+        ]);
+    }
+}
+
+const USE_THE_FILE: &str = "; the single-file fastclass.lua can";
+
+impl Stack {
+    /// For a code from 0 to 8, and on Lua 5.1 also 9.
+    pub(super) fn type_is_called(&self, code: c_int, name: &CStr) -> bool {
+        let own = api!(self, lua_typename, code);
+        // SAFETY: the name is a constant string.
+        unsafe { CStr::from_ptr(own) == name }
+    }
 }
 
 /// What `-z nodelete` does elsewhere: see `build.rs`.

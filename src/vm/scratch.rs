@@ -18,6 +18,8 @@ pub type Experiment = fn(&mut Stack, &Arena) -> Option<()>;
 pub struct Arena {
     start: *mut u8,
     used: Cell<usize>,
+    /// The address and size of the latest block.
+    pub latest: Cell<(usize, usize)>,
     experiment: Experiment,
 }
 
@@ -29,6 +31,18 @@ impl Arena {
         (offset <= CAPACITY - N).then(|| unsafe { self.start.add(offset).cast::<[u8; N]>().read() })
     }
 
+    /// Runs `experiment` while the stack slot at `slot`, whose value is the latest block, holds a copy of
+    /// that block instead. The collector must be stopped, and the experiment may only compare and look up.
+    pub(super) fn with_duplicate<T>(&self, slot: usize, experiment: impl FnOnce() -> T) -> Option<T> {
+        let (original, size) = self.latest.get();
+        (self.read(slot)? == original.to_ne_bytes()).then_some(())?;
+        let [slot, original] = [slot, original].map(|address| self.start.with_addr(address));
+        let copy = Self::allocate(ptr::from_ref(self).cast_mut().cast(), original.cast(), size, size);
+        // SAFETY: the slot is inside the buffer and holds a pointer, and the copy is as valid an object.
+        let hold = |object: *mut u8| unsafe { slot.cast::<*mut u8>().write_unaligned(object) };
+        (!copy.is_null()).then(|| (hold(copy.cast()), experiment(), hold(original)).1)
+    }
+
     extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
         // SAFETY: `run` registers this allocator with an arena that outlives the state.
         let arena = unsafe { &*arena.cast::<Self>() };
@@ -38,6 +52,7 @@ impl Arena {
         }
         arena.used.set(offset + size.next_multiple_of(ALIGNMENT));
         let block = arena.start.wrapping_add(offset);
+        arena.latest.set((block.addr(), size));
         if !old.is_null() {
             // SAFETY: `old` is an earlier block of `was` bytes, and `block` has `size`.
             unsafe { ptr::copy_nonoverlapping(old.cast(), block, was.min(size)) };
@@ -64,7 +79,7 @@ pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
     // SAFETY: the userdata has that size, and stays on the host's stack until the end.
     unsafe { start.write_bytes(0, CAPACITY) };
     let used = Cell::new(start.align_offset(ALIGNMENT));
-    let arena = Arena { start, used, experiment };
+    let arena = Arena { start, used, latest: Cell::default(), experiment };
     let data = (&raw const arena).cast_mut().cast();
 
     // SAFETY: the allocator follows `lua_Alloc`'s rules, and `arena` outlives the state.

@@ -2,11 +2,28 @@
 //!
 //! Known values are made through the API in a scratch state, then looked for where the layout says
 //! they are. Every read is confirmed to lie in that state's memory, so a wrong layout only fails.
+//!
+//! Beyond where fields lie, the views assume the following. Each line names the check that proves it.
+//!
+//! - A frame is the function and then its values, up to the state's top: `check_stack`.
+//! - A tag alone says whether a value is collectable, as there are no added types: `check_stack`.
+//! - A short string is equal to itself only, and its text always gives that one object: `check_strings`.
+//! - Strings and tables have no added field, in which a host could mark them shared or read-only:
+//!   `check_strings` and `check_array`.
+//! - Storing a value copies its payload and tag, and tells the object nothing: `check_strings`.
+//! - An item is in the array if its key is within the limit, and is otherwise nil there: `check_array`.
+//! - A key is on the chain from the node that its hash picks, at any size of table: `check_nodes`.
+//! - A write makes a metatable forget which metamethods it lacks, and the VM sets no other of
+//!   those bits: `check_metatable`.
+//! - New objects are white, and the whites are those bits: `check_colours`.
+//!
+//! No experiment can show a rule that only functions of the host's own switch on, in bits that a stock
+//! Lua leaves unused. Such a host must set `FASTCLASS_ENGINE=api`.
 
 use super::layout::{Layout, Link};
 use super::scratch::{self, Arena};
 use super::view::Direct;
-use super::{Stack, Vm};
+use super::{Kind, Stack, Vm};
 use std::ffi::c_int;
 
 /// Enough to make collisions certain in a table that they fill.
@@ -29,8 +46,9 @@ pub fn run(host: &mut Stack) -> Option<Verified> {
         let memory = Memory(arena);
         lua.collect_garbage_and_stop();
         check_stack(lua, memory)?;
+        check_strings(lua, memory)?;
         check_array(lua, memory)?;
-        check_nodes(lua, memory)?;
+        [1, 4, KEYS].into_iter().try_for_each(|keys| check_nodes(lua, memory, keys))?;
         check_metatable(lua, memory)?;
         check_colours(lua, memory)
     });
@@ -77,8 +95,8 @@ impl Memory<'_> {
     }
 
     /// The address of the value that `table` has under the interned string `key`.
-    fn field(self, table: usize, key: usize) -> Option<usize> {
-        let position = self.int(key, Vm::STRING_HASH)? as usize % usize::from(KEYS);
+    fn field(self, table: usize, key: usize, keys: u8) -> Option<usize> {
+        let position = self.int(key, Vm::STRING_HASH)? as usize % usize::from(keys);
         let nodes = self.pointer(table, Vm::TABLE_NODES)?;
         let mut node = nodes.wrapping_add(position * Vm::NODE_SIZE);
         for _ in 0..KEYS {
@@ -105,9 +123,13 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
     lua.push_bool(false);
     lua.push_bool(true);
     lua.push_sized_table(0, 0);
+    // From 5.2 on a bit of the tag says so, and the API has no name for the code after the last.
+    ensure(cfg!(since_lua52) || lua.type_is_called(9, c"proto"))?;
     let call = memory.pointer(lua.state_address(), Vm::STATE_CALL)?;
     let function = memory.pointer(call, Vm::CALL_FUNCTION)?;
     ensure(function == memory.slot(lua, lua.top() as usize + 1)?)?;
+
+    ensure(memory.pointer(lua.state_address(), Vm::STATE_STACK)? + Vm::VALUE_SIZE == function)?;
 
     let closure = memory.tagged(function, Vm::C_CLOSURE_TAG)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_FUNCTION)? == Stack::experiment_address())?;
@@ -128,8 +150,35 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
     ensure(memory.0.read(number)? == seven)
 }
 
+/// Stack: unchanged, if it succeeds
+fn check_strings(lua: &mut Stack, memory: Memory) -> Option<()> {
+    const TEXT: &str = "a new name";
+    let table = lua.push_table(0, 1);
+    lua.push_str(TEXT);
+    let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
+    ensure(memory.0.latest.get() == (string, Vm::STRING_TEXT + TEXT.len() + 1))?;
+    let header = memory.0.read::<{ Vm::STRING_TEXT }>(string)?;
+
+    lua.push_str(TEXT);
+    lua.push_str(TEXT);
+    lua.raw_set(table);
+    ensure(memory.0.read(string)? == header)?;
+
+    // To a VM that compares contents or ids, a copy of the string's bytes is the same key.
+    lua.push_str(TEXT);
+    let is_told_apart = memory.0.with_duplicate(memory.slot(lua, 1)?, || {
+        lua.push_value(-1);
+        lua.raw_get(table) == Kind::Nil && !lua.raw_equal(-2, -3)
+    });
+    lua.pop(4);
+    ensure(is_told_apart?)
+}
+
 /// Stack: -> table
 fn check_array(lua: &mut Stack, memory: Memory) -> Option<()> {
+    lua.push_sized_table(0, 0);
+    ensure(memory.0.latest.get() == (lua.address(-1), Vm::TABLE_SIZE))?;
+    lua.pop(1);
     let table = lua.push_table(ITEMS + 1, 0);
     for position in 1..=ITEMS {
         lua.push_sized_table(0, 0);
@@ -149,20 +198,20 @@ fn check_array(lua: &mut Stack, memory: Memory) -> Option<()> {
 }
 
 /// Stack: -> table
-fn check_nodes(lua: &mut Stack, memory: Memory) -> Option<()> {
-    let table = lua.push_table(0, KEYS.into());
+fn check_nodes(lua: &mut Stack, memory: Memory, keys: u8) -> Option<()> {
+    let table = lua.push_table(0, keys.into());
     let address = lua.address(-1);
     let name = |key: u8| [key.wrapping_mul(key), b'_', key];
-    for key in 0..KEYS {
+    for key in 0..keys {
         lua.push_str(name(key));
         lua.push_address(key.into());
         lua.raw_set(table);
     }
-    ensure(u32::from(memory.byte(address, Vm::TABLE_LOG_NODES)?) == KEYS.ilog2())?;
-    for key in 0..KEYS {
+    ensure(u32::from(memory.byte(address, Vm::TABLE_LOG_NODES)?) == keys.ilog2())?;
+    for key in 0..keys {
         lua.push_str(name(key));
         let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
-        ensure(memory.pointer(memory.field(address, string)?, 0)? == key.into())?;
+        ensure(memory.pointer(memory.field(address, string, keys)?, 0)? == key.into())?;
         lua.pop(1);
     }
     Some(())

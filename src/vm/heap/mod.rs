@@ -75,7 +75,11 @@ unsafe fn resize_or_pass_on(heap: *mut Heap, old: *mut c_void, was: usize, size:
         };
         if new.is_null() {
             // Lua before 5.4 takes it that shrinking cannot fail.
-            return if page.is_some_and(|page| blocks.resize(page, old.cast(), size, true)) { old } else { new };
+            return if page.is_some_and(|page| blocks.resize(page, old.cast(), size, true)) {
+                old
+            } else {
+                new
+            };
         }
         ptr::copy_nonoverlapping(old.cast::<u8>(), new.cast(), was.min(size));
         match page {
@@ -133,7 +137,9 @@ impl Stack {
         // SAFETY: the layout is not empty. `Box::new` would abort for want of memory.
         let heap = ptr::NonNull::new(unsafe { alloc::alloc(Layout::new::<Heap>()) }).ok_or(NO_MEMORY)?;
         // SAFETY: it was allocated for a heap.
-        unsafe { heap.cast().write(Heap { blocks: Blocks::new(segments), previous, previous_data, last_block: 0 }) };
+        unsafe {
+            heap.cast().write(Heap { blocks: Blocks::new(segments), previous, previous_data, last_block: 0 })
+        };
         api!(self, lua_setallocf, allocate, heap.as_ptr().cast());
         Ok(())
     }

@@ -71,8 +71,10 @@ impl Segments {
     #[inline(always)]
     pub fn page_of(&self, block: *mut u8) -> Option<*mut Page> {
         let (number, word, bit) = place_of(block.addr());
-        let is_ours = self.regions.iter().any(|region| region.number == number && region.bits[word] & bit != 0);
-        is_ours.then(|| header_of(block).cast::<Page>().wrapping_add(block.addr() % SEGMENT_BYTES / PAGE_BYTES))
+        let is_ours =
+            self.regions.iter().any(|region| region.number == number && region.bits[word] & bit != 0);
+        is_ours
+            .then(|| header_of(block).cast::<Page>().wrapping_add(block.addr() % SEGMENT_BYTES / PAGE_BYTES))
     }
 
     pub fn reserved_bytes(&self) -> usize {
@@ -82,7 +84,9 @@ impl Segments {
     pub fn pages_in_use(&self) -> impl Iterator<Item = &Page> {
         // SAFETY: every listed segment is mapped, and starts with its header.
         let headers = self.all.iter().map(|&header| unsafe { &*header });
-        headers.flat_map(|header| (0..PAGES).filter(|page| header.free >> page & 1 == 0).map(|page| &header.pages[page]))
+        headers.flat_map(|header| {
+            (0..PAGES).filter(|page| header.free >> page & 1 == 0).map(|page| &header.pages[page])
+        })
     }
 
     /// A page whose `fresh` and `end` are its bounds.
@@ -163,7 +167,10 @@ impl Segments {
                 if self.spare_pages > wanted && (*header).free == u64::MAX {
                     self.spare_pages -= (!(*header).discarded).count_ones() as usize;
                     let (number, word, bit) = place_of(header.addr());
-                    self.regions.iter_mut().filter(|own| own.number == number).for_each(|own| own.bits[word] &= !bit);
+                    self.regions
+                        .iter_mut()
+                        .filter(|own| own.number == number)
+                        .for_each(|own| own.bits[word] &= !bit);
                     system::unmap(self.all.remove(position).cast());
                 }
             }
@@ -173,7 +180,8 @@ impl Segments {
                 while spare != 0 && self.spare_pages > wanted {
                     let first = spare.trailing_zeros() as usize;
                     let count = (spare >> first).trailing_ones() as usize;
-                    let (start, run) = (HEADER_BYTES.max(first * PAGE_BYTES), u64::MAX >> (PAGES - count) << first);
+                    let (start, run) =
+                        (HEADER_BYTES.max(first * PAGE_BYTES), u64::MAX >> (PAGES - count) << first);
                     system::discard(header.cast(), start, (first + count) * PAGE_BYTES - start);
                     (*header).discarded |= run;
                     (spare, self.spare_pages) = (spare & !run, self.spare_pages - count);

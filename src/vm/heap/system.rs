@@ -75,7 +75,8 @@ mod platform {
     pub fn map(_huge_pages: bool) -> Option<NonNull<u8>> {
         // SAFETY: both calls make new reservations, and only the first is released.
         unsafe {
-            let twice = NonNull::new(VirtualAlloc(ptr::null_mut(), 2 * SEGMENT_BYTES, RESERVE, READ_WRITE))?.as_ptr();
+            let twice =
+                NonNull::new(VirtualAlloc(ptr::null_mut(), 2 * SEGMENT_BYTES, RESERVE, READ_WRITE))?.as_ptr();
             VirtualFree(twice, 0, RELEASE);
             let segment = twice.map_addr(|address| address.next_multiple_of(SEGMENT_BYTES));
             NonNull::new(VirtualAlloc(segment, SEGMENT_BYTES, RESERVE | COMMIT, READ_WRITE))
@@ -134,7 +135,9 @@ pub mod sanitizer {
     #[inline(always)]
     pub fn allow(_start: *mut u8, _bytes: usize, _is_allowed: bool) {
         #[cfg(address_sanitizer)]
-        (if _is_allowed { __asan_unpoison_memory_region } else { __asan_poison_memory_region })(_start, _bytes);
+        (if _is_allowed { __asan_unpoison_memory_region } else { __asan_poison_memory_region })(
+            _start, _bytes,
+        );
     }
 
     /// Has the search for leaks look for pointers in the segment, or no longer.

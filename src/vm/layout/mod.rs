@@ -96,6 +96,9 @@ pub trait Layout {
 
     const STATE_TOP: usize;
     const STATE_CALL: usize;
+    /// Between the two lie the end of the stack and, before 5.4, an instruction.
+    const STATE_STACK: usize =
+        Self::STATE_CALL + size_of::<Pointer>() * if Self::VERSION < 0x54 { 3 } else { 2 };
     const CALL_FUNCTION: usize = 0;
     /// The end of the stack that a call may use.
     const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();

@@ -105,6 +105,15 @@ impl<'a> Value<'a> {
         self.code() == other.code() && self.code() & 0x0f == FUNCTION && self.object() == other.object()
     }
 
+    /// For a coroutine, the value at that height of its stack, or nil if programs cannot hold such a one.
+    pub fn stack_value(self, height: usize) -> Option<Self> {
+        use mlua::ffi::{LUA_TTABLE, LUA_TTHREAD};
+        (self.code() & 0x0f == LUA_TTHREAD).then_some(())?;
+        let place = self.object().follow(Vm::STATE_STACK).at(height.checked_mul(Vm::VALUE_SIZE)?);
+        let value = (place.0 < self.object().follow(Vm::STATE_TOP).0).then(|| Cell::whole(place).get())?;
+        Some(if (LUA_TTABLE..=LUA_TTHREAD).contains(&(value.code() & 0x0f)) { value } else { Self::nil() })
+    }
+
     /// Whether the collector may not have seen this value yet.
     #[inline(always)]
     pub(super) fn is_white(self) -> bool {

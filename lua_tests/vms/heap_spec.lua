@@ -1,0 +1,147 @@
+-- fastclass.heap under C hosts, which scripts/test/odd_hosts.sh builds.
+local process = require("lua_tests.support.process")
+
+local PRELUDE = [[
+  local host, heap = require("host"), require("fastclass.heap")
+  local WORK = [=[
+    assert(require("fastclass.heap").enable())
+    Kept = Kept or {}
+    for step = 1, 3000 do
+      local place = step * 7 % 500 + 1
+      assert(not Kept[place] or Kept[place].text == tostring(Kept[place][1]))
+      Kept[place] = { step, text = tostring(step), ("x"):rep(step) }
+    end]=]
+  local function kilobytes(field)
+    for line in io.lines("/proc/self/status") do
+      if line:find(field) then return tonumber(line:match("%d+")) end
+    end
+  end
+]]
+
+local hosts = { ["luajit-gc64"] = "luajit" }
+for _, version in ipairs(process.words("STOCK_LUAS")) do
+  hosts[version .. "-counting"] = "lua" .. version:gsub("%.", "")
+end
+
+local function run_on(host, program)
+  return process.lua(
+    PRELUDE .. program,
+    { LUA = ".tools/odd/" .. host, LUA_CPATH = "build/" .. (hosts[host] or "luajit") .. "/?.so" }
+  )
+end
+
+for host in pairs(hosts) do
+  describe("the heap on " .. host, function()
+    local function holds(name, program)
+      it(name, function()
+        assert.equal("true\n", run_on(host, program))
+      end)
+    end
+
+    holds(
+      "does nothing until it is enabled, and is enabled once",
+      [[
+      local before, old = heap.stats(), { ("old"):rep(9) }
+      assert(heap.enable({ huge_pages = false }) == true and coroutine.wrap(heap.enable)() == true)
+      for position = 2, 5000 do old[position] = { position } end
+      local after = heap.stats()
+      print(before.in_use + before.reserved == 0 and after.in_use > 200000 and after.reserved >= after.in_use
+        and old[1] == ("old"):rep(9))]]
+    )
+
+    holds(
+      "gives memory back to the system",
+      [[
+      heap.enable()
+      local kept, before = {}, kilobytes("VmRSS")
+      for position = 1, 60000 do kept[position] = ("x"):rep(1000) .. position end
+      local most = kilobytes("VmRSS") - before
+      for position = 1, 60000 do kept[position] = position % 2000 == 0 and kept[position] end
+      collectgarbage() collectgarbage()
+      print(most > 50000 and kilobytes("VmRSS") - before < most / 3 and heap.stats().reserved < 2 ^ 24)]]
+    )
+
+    holds(
+      "runs out of memory with Lua's usual error",
+      [[
+      heap.enable()
+      host.limit_memory(2 ^ 24)
+      local _, problem = pcall(function() local list while true do list = { list } end end)
+      collectgarbage()
+      assert((loadstring or load)(WORK))()
+      host.limit_memory()
+      print(problem == "not enough memory")]]
+    )
+
+    holds(
+      "refuses where the system gives it no memory",
+      [[
+      host.limit_memory(2 ^ 20)
+      local enabled, reason = heap.enable()
+      host.limit_memory()
+      print(enabled == nil and reason:find("no memory") and heap.stats().reserved == 0 and heap.enable())]]
+    )
+
+    holds(
+      "serves many states on many threads, and is gone with each",
+      [[
+      assert(host.run_states(WORK, 4, 3, true) == 0)
+      local before = kilobytes("VmRSS")
+      print(host.run_states(WORK, 4, 8, true) == 0 and kilobytes("VmRSS") - before < 16000 and heap.stats().reserved == 0)]]
+    )
+
+    holds("follows a state from thread to thread", "print(host.run_moving(WORK, 5) == 0)")
+
+    holds(
+      "works on both sides of a fork",
+      [[
+      local work = (loadstring or load)(WORK)
+      work()
+      print(host.run_forked(work) and not host.run_forked(error) and pcall(work))]]
+    )
+
+    holds(
+      "outlasts the library, for finalizers that run when the state closes",
+      [[
+      local function finalize() local made = {} for size = 1, 99 do made[size] = ("x"):rep(size) end print(#made == 99) end
+      Last = newproxy and newproxy(true) or setmetatable({}, { __gc = finalize })
+      getmetatable(Last).__gc = finalize
+      heap.enable()]]
+    )
+
+    holds(
+      "refuses an allocator that has data of its own",
+      [[
+      local failures, lost = host.run_states([=[
+        local enabled, reason = require("fastclass.heap").enable()
+        assert(enabled == nil and reason:find("data of its own") and require("fastclass.heap").stats().reserved == 0)]=], 1, 1)
+      print(failures == 0 and lost == 0)]]
+    )
+  end)
+end
+
+describe("the heap", function()
+  it("refuses a LuaJIT without GC64", function()
+    assert.matches("^nil\t.*without GC64", run_on("luajit-narrow", "print(heap.enable())"))
+  end)
+
+  it("refuses in the single file", function()
+    local program = 'require "fastclass" print(require("fastclass.heap").enable())'
+    assert.matches("^nil\t.*single file", process.lua(program, { LUA_PATH = "build/?.lua" }))
+  end)
+
+  it("says what is wrong with its options", function()
+    assert.matches("table of options", run_on("5.1-counting", "heap.enable(true)"))
+    assert.matches("only option is huge_pages", run_on("5.1-counting", "heap.enable({ hugepages = false })"))
+  end)
+
+  it("asks for huge pages unless told not to", function()
+    local program = [[
+      heap.enable(%s)
+      Kept = {} for position = 1, 9000 do Kept[position] = ("x"):rep(1000) .. position end
+      print(io.open("/proc/self/smaps"):read("*a"):find("VmFlags:[^\n]* hg") ~= nil)]]
+    local has_them = io.open("/sys/kernel/mm/transparent_hugepage/enabled") ~= nil
+    assert.equal(tostring(has_them) .. "\n", run_on("5.1-counting", program:format("")))
+    assert.equal("false\n", run_on("5.1-counting", program:format("{ huge_pages = false }")))
+  end)
+end)

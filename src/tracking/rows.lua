@@ -1,0 +1,119 @@
+-- The lists of rows that tracking returns: their order, their difference and their text.
+local host = require("support.host")
+local walk = require("tracking.walk")
+
+local error, ipairs, setmetatable, table = host.error, host.ipairs, host.setmetatable, host.table
+local tostring, type = host.tostring, host.type
+
+---@class fastclass.Row
+---@field count integer
+---@field source string
+---@field name? string
+---@field class? table
+---@field bytes? integer
+---@field chain? string
+
+local rows = {}
+
+---What `report` adds under a list.
+---@type table<fastclass.Row[], string>
+rows.notes = setmetatable({}, { __mode = "k" })
+
+---Raises at the caller of the public function, unless the value is a table.
+---@param value any
+---@param needed string
+function rows.expect_table(value, needed)
+  if type(value) ~= "table" then
+    error(("expected %s, got %s"):format(needed, type(value)), 3)
+  end
+end
+
+---@param list fastclass.Row[]
+---@return fastclass.Row[] list largest first, and unseen by later searches
+function rows.finished(list)
+  local text_of = {}
+  for _, row in ipairs(list) do
+    text_of[walk.overlook(row)] = (row.name or "") .. row.source .. (row.chain or "")
+  end
+  table.sort(list, function(a, b)
+    if a.count ~= b.count then
+      return a.count > b.count
+    end
+    return text_of[a] < text_of[b]
+  end)
+  return walk.overlook(list)
+end
+
+---@param before fastclass.Row[]
+---@param after fastclass.Row[]
+---@return fastclass.Row[]
+function rows.diff(before, after)
+  rows.expect_table(before, "the rows of an earlier census() or scan()")
+  rows.expect_table(after, "the rows of a later census() or scan()")
+  local earlier, growth = {}, {}
+  for _, row in ipairs(before) do
+    earlier[row.class or error("expected rows of census() or scan(), which have a class", 2)] = row
+  end
+  for _, row in ipairs(after) do
+    local old = earlier[row.class] or { count = 0, bytes = 0 }
+    if row.count > old.count then
+      local bytes = row.bytes and old.bytes and row.bytes - old.bytes
+      growth[#growth + 1] = {
+        class = row.class,
+        name = row.name,
+        source = row.source,
+        count = row.count - old.count,
+        bytes = bytes,
+      }
+    end
+  end
+  return rows.finished(growth)
+end
+
+---@param value any
+---@return string
+function rows.cell(value)
+  return value == nil and "" or (tostring(value):gsub("%c", " "))
+end
+
+---@param list fastclass.Row[]
+---@param limit? integer
+---@return string
+function rows.report(list, limit)
+  rows.expect_table(list, "the rows of census(), scan(), diff(), leaks() or grown()")
+  if limit ~= nil and not (type(limit) == "number" and limit >= 0) then
+    error("expected the most rows to show, as a number that is not negative", 2)
+  end
+  local first, shown = list[1] or { name = "" }, {}
+  for position, row in ipairs(list) do
+    rows.expect_table(row, "a row")
+    shown[position] = position <= (limit or position) and row or nil
+  end
+
+  local columns = {}
+  for _, key in ipairs({ "count", "bytes", "name", "source", "chain" }) do
+    columns[#columns + 1] = (first[key] or key == "count" or key == "source") and key or nil
+  end
+  local heading = { count = "count", bytes = "bytes", name = "class", source = "source", chain = "chain" }
+  heading.name = first.chain and "name" or heading.name
+  table.insert(shown, 1, heading)
+
+  local lines = {}
+  for place, key in ipairs(columns) do
+    local width = 0
+    for _, row in ipairs(place < #columns and shown or {}) do
+      width = #rows.cell(row[key]) > width and #rows.cell(row[key]) or width
+    end
+    for position, row in ipairs(shown) do
+      local text = rows.cell(row[key])
+      local padding = (" "):rep(width - #text)
+      text = (key == "count" or key == "bytes") and padding .. text or text .. padding
+      lines[position] = place == 1 and text or lines[position] .. "  " .. text
+    end
+  end
+  lines[#lines + 1] = #list >= #shown and ("and %d more"):format(#list - #shown + 1) or nil
+  lines[#lines + 1] = rows.notes[list]
+  return table.concat(lines, "\n")
+end
+
+return rows
