@@ -1,5 +1,5 @@
--- The workloads of cocos2d-x's classes. Takes the two generations.
-local cocos, legacy = ...
+-- The workloads of cocos2d-x's classes. Takes the three kinds.
+local cocos, legacy, quick = ...
 local suites = require("benches.suites")
 
 local function repeated(count, body, ...)
@@ -33,9 +33,9 @@ local Hero = with_method(
   with_method("Events"),
   with_method("Saved")
 )
-local heroes = {}
+local heroes, sprites, QuickSprite = {}, {}, sprite_of(quick.class)
 for i = 1, 64 do
-  heroes[i] = Hero.new(i, i)
+  heroes[i], sprites[i] = Hero.new(i, i), QuickSprite.new(i, i)
 end
 
 local config = { name = "orc", level = 3, speed = 1.5, hostile = true, position = { x = 1, y = 2, z = 3 } }
@@ -47,6 +47,8 @@ local NEW = "local o = a.new(i, 1) kept[i % 256 + 1] = o sum = sum + o.y"
 return {
   { "new", repeated(20000, NEW, sprite_of(cocos.class)) },
   { "legacy_new", repeated(20000, NEW, sprite_of(legacy.class)) },
+  { "quick_new", repeated(20000, NEW, sprite_of(quick.class)) },
+  { "quick_iskindof", repeated(10000, "local o = b[i % 64 + 1] if a(o, 'Node') and not a(o, 'Layer') then sum = sum + 1 end", quick.iskindof, sprites) },
   { "iskindof", repeated(10000, "local o = b[i % 64 + 1] if a(o, 'Node') and not a(o, 'Layer') then sum = sum + 1 end", cocos.iskindof, heroes) },
   { "multi_parent_lookup", repeated(20000, "local o = a[i % 64 + 1] if o.FromActor and o.FromEvents and o.FromSaved and not o.absent then sum = sum + 1 end", heroes) },
   { "clone", repeated(2000, "local o = a(b) kept[i % 256 + 1] = o sum = sum + o.level", legacy.clone, config) },

@@ -4,7 +4,8 @@
 -- x_of(entity), ignite(entity), quench(entity), burned(), and settle(), which finishes deferred changes.
 local games = {}
 
-function games.fastclass(ecs)
+-- With `by_query`, the game moves its entities in a loop over a query, and not in a system.
+function games.fastclass(ecs, by_query)
   local Class, world, burned = require("fastclass").Class, ecs.World(), 0
   local function vector(self, x, y)
     self.x, self.y = x, y
@@ -16,9 +17,12 @@ function games.fastclass(ecs)
   local Health, Burning, Healing, Frozen = Class(amount), Class(amount), Class(amount), Class(amount)
   function Burning.Reset() end
 
-  world:AddSystem({ Position, Velocity }, function(dt, position, velocity)
-    position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
-  end)
+  local moving = by_query and world:Query({ Position, Velocity, without = { Frozen } })
+  if not moving then
+    world:AddSystem({ Position, Velocity }, function(dt, position, velocity)
+      position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
+    end)
+  end
   world:AddSystem({ Health, Burning }, function(_, _, burning)
     burned = burned + burning.amount
   end)
@@ -37,6 +41,11 @@ function games.fastclass(ecs)
     world:RemoveEntity(entity)
   end
   function game.update(dt)
+    if moving then
+      for _, position, velocity in moving:Each() do
+        position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
+      end
+    end
     world:Update(dt)
   end
   function game.x_of(entity)
@@ -55,10 +64,15 @@ function games.fastclass(ecs)
   return game
 end
 
-games["tiny-ecs"] = function(tiny)
+games["tiny-ecs"] = function(tiny, by_query)
   local world, burned = tiny.world(), 0
   local function add_system(first, second, process)
-    world:addSystem(tiny.processingSystem({ filter = tiny.requireAll(first, second), process = process }))
+    local filter = by_query
+      and first == "position"
+      and tiny.requireAll(first, second, tiny.rejectAny("frozen"))
+    world:addSystem(
+      tiny.processingSystem({ filter = filter or tiny.requireAll(first, second), process = process })
+    )
   end
   add_system("position", "velocity", function(_, entity, dt)
     local position, velocity = entity.position, entity.velocity

@@ -5,6 +5,7 @@ return {
     "fastclass",
     "fastclass.cocos",
     "fastclass.cocos.legacy",
+    "fastclass.cocos.quick",
     "fastclass.ecs",
     "fastclass.heap",
     "fastclass.template",

@@ -1,4 +1,4 @@
--- Both generations of cocos2d-x's class(), against the originals or their models.
+-- The three kinds of cocos2d-x's class(), against the originals or their models.
 local originals = require("lua_tests.support.originals")
 local suites = require("benches.suites")
 
@@ -9,7 +9,8 @@ local function contender(name, load_part)
       return suites.fresh(
         "benches/cocos_workloads.lua",
         load_part("functions.lua", "fastclass.cocos"),
-        load_part("extern.lua", "fastclass.cocos.legacy")
+        load_part("extern.lua", "fastclass.cocos.legacy"),
+        load_part("quick.lua", "fastclass.cocos.quick")
       )
     end,
   }

@@ -3,17 +3,17 @@ local suites = require("benches.suites")
 
 local WORKLOADS = [[
   local new_game = ...
-  local function populated(count)
-    local game, entities = new_game(), {}
+  local function populated(count, by_query)
+    local game, entities = new_game(by_query), {}
     for position = 1, count do entities[position] = game.spawn(position) end
     game.settle()
     return game, entities
   end
 
-  local function iteration(count)
+  local function iteration(count, by_query)
     local game, entities
     return function()
-      if not game then game, entities = populated(count) end
+      if not game then game, entities = populated(count, by_query) end
       for _ = 1, 200000 / count do game.update(0.5) end
       return game.x_of(entities[count])
     end
@@ -52,6 +52,7 @@ local WORKLOADS = [[
   return {
     { "iterate_10k", iteration(10000) },
     { "iterate_100k", iteration(100000) },
+    { "query_10k", iteration(10000, true) },
     { "add_remove_10k", add_remove(10000) },
     { "add_remove_100k", add_remove(100000) },
     { "replace_entities_10k", replacement(10000) },
@@ -60,8 +61,8 @@ local WORKLOADS = [[
 local function contender(name, module)
   return suites.library(name, module, function(library)
     local game_of = require("benches.ecs_games")[name]
-    return suites.run(WORKLOADS, function()
-      return game_of(library)
+    return suites.run(WORKLOADS, function(by_query)
+      return game_of(library, by_query)
     end)
   end)
 end

@@ -1,4 +1,5 @@
--- Templates, components, systems, pools, a native twin and tracking together. Run it with `make arena`.
+-- Templates, components, systems, pools, a native twin, drawing, saving and tracking together.
+-- Run it with `make arena`.
 local Class = require("fastclass").Class
 local class = require("fastclass.cocos").class
 local ecs = require("fastclass.ecs")
@@ -81,7 +82,65 @@ for _, placed in ipairs({
   end
 end
 
-for _ = 1, 10 do
-  world:Update(1)
+-- What is further left is drawn first.
+local drawn = world:Query({ Body }):SortBy(function(a, b)
+  return a:GetComponent(Body).x < b:GetComponent(Body).x
+end)
+world:AddSystem(nil, function(title)
+  print("-- " .. title)
+end, "draw")
+world:AddSystem(drawn, function(_, body)
+  print(("%s at %g"):format(body.entity.id, body.x))
+end, "draw")
+
+-- A saved game is the game's own plain data, which any serializer can write.
+local function save()
+  local saved = {}
+  for position, entity in ipairs(world:Entities()) do
+    local entry = { id = entity.id, archetype = entity.archetype, speed = entity.Properties.speed }
+    for _, component in ipairs(world:Components(entity)) do
+      if component.class == Body then
+        entry.x = component.x
+      elseif Health.is_instance(component) then
+        entry.health = component.points
+      elseif Burning.is_instance(component) then
+        entry.burning = component.native_twin:SecondsLeft()
+      end
+    end
+    saved[position] = entry
+  end
+  return saved
 end
+
+local function restore(saved)
+  for _, entry in ipairs(saved) do
+    local entity = world:CreateEntity(Orc, {
+      id = entry.id,
+      archetype = entry.archetype,
+      Properties = { speed = entry.speed, health = entry.health },
+      PropertiesInstance = { at = { x = entry.x } },
+    })
+    if entry.burning then
+      entity:AddComponent(Burning, entry.burning)
+    end
+  end
+end
+
+local function play(seconds, title)
+  for _ = 1, seconds do
+    world:Update(1)
+  end
+  world:Run("draw", title)
+end
+
+play(4, "saved")
+local saved = save()
+play(6, "later")
+
+-- A restart keeps the systems and the queries.
+world:Clear()
+play(0, "restarted")
+restore(saved)
+play(0, "loaded")
+play(6, "later again")
 print(tracking.report(tracking.census()))

@@ -3,6 +3,8 @@
 local fastclass = require("fastclass")
 local cocos, legacy = require("fastclass.cocos"), require("fastclass.cocos.legacy")
 
+local unpack = require("lua_tests.support.helpers").unpack
+
 local operations, changes = {}, {}
 
 local function meddle(m)
@@ -77,7 +79,7 @@ local function operation(weight, action, is_change)
     weight,
     function(m)
       if not m.world then
-        m.world, m.types, m.systems, m.serial = m.api.World(), define_types(m), {}, 0
+        m.world, m.types, m.systems, m.queries, m.serial = m.api.World(), define_types(m), {}, {}, 0
         create_entity(m)
       end
       return action(m)
@@ -119,30 +121,95 @@ operation(8, function(m)
   end
 end, true)
 
-operation(2, function(m)
-  local types, first, name = {}, m:random(#m.types), m:random(1000)
-  for position = 1, m:pick({ 1, 1, 2, 2, 3 }) do
-    types[position] = m.types[(first + position * 2) % #m.types + 1]
+operation(3, function(m)
+  some_entity(m):RemoveComponent(m:pick(m.types))
+end, true)
+
+local function random_filter(m)
+  local first = m:random(#m.types)
+  local function some_types(count)
+    local types = {}
+    for position = 1, count do
+      first = first + 2
+      types[position] = m.types[first % #m.types + 1]
+    end
+    return types
   end
-  local evicted = m:keep(
-    m.systems,
-    m.world:AddSystem(types, function(argument, ...)
-      for _, component in ipairs({ ... }) do
-        m:note(name, argument, component.serial, component.entity.id)
-      end
-      if m.in_coroutine and m:one_in(8) then
-        coroutine.yield()
-      end
-      meddle(m)
-    end, m:one_in(3) and "draw" or nil)
-  )
+  local filter = some_types(m:pick({ 0, 1, 1, 1, 2, 2, 3 }))
+  filter.any = m:one_in(4) and some_types(2) or nil
+  filter.without = (m:one_in(4) or not (filter[1] or filter.any)) and some_types(m:random(2)) or nil
+  return filter
+end
+
+local function note_components(m, ...)
+  for _, component in ipairs({ ... }) do
+    m:note(component.serial, component.entity and component.entity.id)
+  end
+end
+
+operation(2, function(m)
+  local name, kind = m:random(1000), m:random(8)
+  local selector = kind > 3 and random_filter(m) or kind > 1 and m:pick(m.queries) or nil
+  local system = m.world:AddSystem(selector, function(argument, ...)
+    m:note(name, argument)
+    note_components(m, ...)
+    if m.in_coroutine and m:one_in(8) then
+      coroutine.yield()
+    end
+    meddle(m)
+  end, m:one_in(3) and "draw" or nil)
+  local evicted = m:keep(m.systems, system)
   if evicted then
     m.world:RemoveSystem(evicted)
   end
 end, true)
 
+operation(2, function(m)
+  m.world[m:pick({ "PauseSystem", "ResumeSystem", "ResumeSystem" })](m.world, assert(m:pick(m.systems)))
+end, true)
+
 operation(1, function(m)
-  m.world:RemoveSystem(m:pick(m.systems))
+  local query, name = m.world:Query(random_filter(m)), m:random(1000)
+  for _, method in ipairs({ "OnAdded", "OnRemoved" }) do
+    if m:one_in(4) then
+      query[method](query, function(entity)
+        m:note(method, name, entity.id, query:Count())
+        meddle(m)
+      end)
+    end
+  end
+  query:SortBy(m:one_in(3) and function(a, b)
+    return a.id % 3 > b.id % 3
+  end or nil)
+  local evicted = m:keep(m.queries, query)
+  if evicted or m:one_in(3) then
+    m.world:RemoveQuery(evicted or m:pick(m.queries))
+  end
+end, true)
+
+-- A loop that stays open over other operations, and may be left unfinished.
+operation(10, function(m)
+  local query = m:pick(m.queries)
+  m.iterator = (not m.iterator or m:one_in(6)) and query:Each() or m.iterator
+  local function note_row(entity, ...)
+    m:note(query:Count(), entity and entity.id)
+    note_components(m, ...)
+  end
+  note_row(m.iterator())
+end, true)
+
+operation(1, function(m)
+  if m:one_in(4) then
+    m.world:Clear()
+  end
+  for _, entity in ipairs(m.world:Entities()) do
+    m:note(entity.id)
+    note_components(m, unpack(m.world:Components(entity)))
+  end
+end)
+
+operation(1, function(m)
+  m.world:RemoveSystem(assert(m:pick(m.systems)))
 end, true)
 
 operation(6, function(m)

@@ -10,7 +10,7 @@ pub fn facts<Vm: Layout>() -> Facts {
     let facts = [
         ("offsetof(lua_State, top)", Vm::STATE_TOP),
         ("offsetof(lua_State, ci)", Vm::STATE_CALL),
-        ("offsetof(lua_State, stack)", Vm::STATE_STACK),
+        ("offsetof(lua_State, stack)", Vm::STATE_STACK[0]),
         ("offsetof(CallInfo, func)", Vm::CALL_FUNCTION),
         ("offsetof(CallInfo, top)", Vm::CALL_TOP),
         ("offsetof(TValue, tt_)", Vm::VALUE_TAG),

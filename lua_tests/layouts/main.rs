@@ -26,8 +26,10 @@ fn layouts_match_their_headers() {
     for (version, facts) in layout::all_facts() {
         assert_eq!(mismatches(&format!("5.{}", version & 0xf), facts), "");
     }
-    // The first release of 5.4 has no name for the place of a string's text.
-    let without_text = facts::<layout::Lua54>().into_iter().filter(|(fact, _)| !fact.contains("contents"));
+    // The first release of 5.4 has no name for the place of a string's text, and its stack comes later.
+    let without_text = facts::<layout::Lua54>()
+        .into_iter()
+        .filter(|(fact, _)| !(fact.contains("contents") || fact.contains("stack")));
     assert_eq!(mismatches("5.4.0", without_text.collect()), "");
 }
 

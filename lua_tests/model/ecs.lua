@@ -1,7 +1,7 @@
 -- fastclass.ecs as docs/ecs.md describes it, done naively: lists that are searched, and no pools.
 local unpack = require("lua_tests.support.helpers").unpack
 
-local World, Entity = {}, {}
+local World, Entity, Query = {}, {}, {}
 
 local function filtered(list, wanted)
   local kept = {}
@@ -21,29 +21,64 @@ local function contains(list, item)
   return #without(list, item) < #list
 end
 
-local function components_for(system, entity)
+local function has_any(entity, types)
+  return filtered(types, function(Type)
+    return entity:GetComponent(Type)
+  end)[1] ~= nil
+end
+
+local function components_for(filter, entity)
   local components = {}
-  for position, Type in ipairs(system.types) do
+  for position, Type in ipairs(filter) do
     components[position] = entity:GetComponent(Type)
     if not components[position] then
       return nil
     end
   end
-  return components
+  return not has_any(entity, filter.without or {})
+      and (not filter.any or has_any(entity, filter.any))
+      and components
+    or nil
 end
 
--- An entity that comes to match a system gets a new ticket, at the end of that system's queue.
-local function review(entity)
-  for _, system in ipairs(entity.world.systems) do
-    local ticket = filtered(system.queue, function(item)
+-- An entity that comes to match a query gets a new ticket, at the end of that query's queue. A dying one gets none.
+local function review(entity, only)
+  for _, query in ipairs(only and { only } or entity.world.queries) do
+    local ticket = filtered(query.queue, function(item)
       return item.entity == entity
     end)[1]
-    if not components_for(system, entity) then
-      system.queue = without(system.queue, ticket)
-    elseif not ticket then
-      system.queue = { unpack(system.queue) }
-      table.insert(system.queue, { entity = entity })
+    local is_open = not (query.filter[1] or query.filter.any)
+    local matches = components_for(query.filter, entity) and (entity.is_valid or not is_open)
+    local callbacks = {}
+    if ticket and not matches then
+      query.queue, callbacks = without(query.queue, ticket), query.on_removed
+    elseif matches and not ticket and entity.is_valid then
+      query.queue, callbacks = { unpack(query.queue) }, query.on_added
+      table.insert(query.queue, { entity = entity })
     end
+    for _, callback in ipairs(callbacks) do
+      table.insert(entity.world.due, function()
+        return contains(query.world.queries, query) and callback(entity)
+      end)
+    end
+  end
+end
+
+-- Runs all the actions, and the world's callbacks before each, and then raises the first error.
+local function finish(world, ...)
+  local actions, problems = { ... }, {}
+  while world.due[1] or actions[1] do
+    local succeeded, problem = pcall(table.remove(world.due, 1) or table.remove(actions, 1))
+    problems[#problems + 1] = not succeeded and problem or nil
+  end
+  if problems[1] then
+    error(problems[1], 0)
+  end
+end
+
+local function hook(component, name)
+  return function()
+    return component[name] and component[name](component)
   end
 end
 
@@ -90,31 +125,34 @@ function Entity:AddComponent(Type, ...)
   table.insert(self.links, link)
   self.world.updated[#self.world.updated + 1] = component.Update and link
   review(self)
-  if component.Awake then
-    component:Awake()
-  end
+  finish(self.world, function()
+    return component.entity == self and hook(component, "Awake")()
+  end)
   return component
 end
 
-function Entity:RemoveComponent(component)
-  local link = assert(filtered(self.links, function(item)
-    return rawequal(item.component, component)
-  end)[1])
+function Entity:RemoveComponent(wanted)
+  local link = filtered(self.links, function(item)
+    return rawequal(item.component, wanted) or rawequal(item.Type, wanted)
+  end)[1]
+  if not link then
+    return
+  end
+  local component = link.component
   self.links, self.world.updated = without(self.links, link), without(self.world.updated, link)
   review(self)
-  if component.OnDetach then
-    component:OnDetach()
-  end
-  component.entity = false
-  if component.Reset then
-    component:Reset()
-  end
+  finish(self.world, hook(component, "OnDetach"), function()
+    component.entity = false
+    hook(component, "Reset")()
+  end)
 end
 
 function World:CreateEntity()
   self.created = self.created + 1
   local entity = { id = self.created, world = self, links = {}, is_valid = true }
   table.insert(self.entities, setmetatable(entity, { __index = Entity }))
+  review(entity)
+  finish(self)
   return entity
 end
 
@@ -125,12 +163,12 @@ function World:GetEntity(id)
 end
 
 function World:RemoveEntity(entity)
-  assert(entity.world == self)
   if not entity.is_valid then
     return
   end
   entity.is_valid, self.entities = false, without(self.entities, entity)
-  local problems = {}
+  review(entity)
+  local problems = { select(2, pcall(finish, self)) }
   while entity.links[1] do
     problems[#problems + 1] =
       select(2, pcall(entity.RemoveComponent, entity, entity.links[#entity.links].component))
@@ -141,25 +179,113 @@ function World:RemoveEntity(entity)
   end
 end
 
-function World:AddSystem(types, action, phase)
-  local system = { types = types, action = action, phase = phase or "update", queue = {} }
-  table.insert(self.systems, system)
-  for _, entity in ipairs(self.entities) do
-    review(entity)
+function World:Entities()
+  return { unpack(self.entities) }
+end
+
+function World.Components(_, entity)
+  local components = {}
+  for position, link in ipairs(entity.links) do
+    components[position] = link.component
   end
+  return components
+end
+
+function World:Clear()
+  local problems = {}
+  while self.entities[1] do
+    for _, entity in ipairs(self:Entities()) do
+      problems[#problems + 1] = select(2, pcall(self.RemoveEntity, self, entity))
+    end
+  end
+  if problems[1] then
+    error(problems[1], 0)
+  end
+end
+
+function World:Query(filter)
+  local query = setmetatable(
+    { world = self, filter = filter, queue = {}, on_added = {}, on_removed = {} },
+    { __index = Query }
+  )
+  table.insert(self.queries, query)
+  for _, entity in ipairs(self.entities) do
+    review(entity, query)
+  end
+  return query
+end
+
+function World:RemoveQuery(query)
+  self.queries, query.queue = without(self.queries, query), {}
+end
+
+function Query:Count()
+  return #self.queue
+end
+
+function Query:OnAdded(callback)
+  table.insert(self.on_added, callback)
+end
+
+function Query:OnRemoved(callback)
+  table.insert(self.on_removed, callback)
+end
+
+function Query:SortBy(less)
+  self.less = less
+end
+
+function Query:Each()
+  local tickets = {}
+  for _, ticket in ipairs(self.queue) do
+    local place = #tickets + 1
+    while self.less and place > 1 and self.less(ticket.entity, tickets[place - 1].entity) do
+      place = place - 1
+    end
+    table.insert(tickets, place, ticket)
+  end
+  return function()
+    while tickets[1] do
+      local ticket = table.remove(tickets, 1)
+      if contains(self.queue, ticket) then
+        return ticket.entity, unpack(components_for(self.filter, ticket.entity))
+      end
+    end
+  end
+end
+
+function World:AddSystem(selector, action, phase)
+  local own_query = selector and not selector.queue and self:Query(selector)
+  assert(not selector or contains(self.queries, own_query or selector))
+  local system =
+    { query = own_query or selector, own_query = own_query, action = action, phase = phase or "update" }
+  table.insert(self.systems, system)
   return system
 end
 
 function World:RemoveSystem(system)
-  assert(contains(self.systems, system))
-  self.systems, system.queue = without(self.systems, system), {}
+  self.systems = without(self.systems, system)
+  self:RemoveQuery(system.own_query or {})
+end
+
+function World.PauseSystem(_, system)
+  system.is_paused = true
+end
+
+function World.ResumeSystem(_, system)
+  system.is_paused = false
 end
 
 function World:Run(phase, argument)
   for _, system in ipairs({ unpack(self.systems) }) do
-    for _, ticket in ipairs(system.phase == phase and system.queue or {}) do
-      if contains(system.queue, ticket) then
-        system.action(argument, unpack(components_for(system, ticket.entity)))
+    local function call(entity, ...)
+      return entity and contains(self.systems, system) and (system.action(argument, ...) or true)
+    end
+    if system.phase == phase and not system.is_paused and contains(self.systems, system) then
+      local iterator = system.query and system.query:Each()
+      local has_more = iterator or system.action(argument) and false
+      while has_more do
+        has_more = call(iterator())
       end
     end
   end
@@ -176,6 +302,9 @@ end
 
 return {
   World = function()
-    return setmetatable({ created = 0, entities = {}, systems = {}, updated = {} }, { __index = World })
+    return setmetatable(
+      { created = 0, entities = {}, systems = {}, queries = {}, due = {}, updated = {} },
+      { __index = World }
+    )
   end,
 }

@@ -2,7 +2,8 @@
 local lua = require("lua_tests.support.process").lua
 
 local PRELUDE = [[
-  local G, next, pcall, print, require, rawset = _G, next, pcall, print, require, rawset
+  local G, error, next, require, rawset, tostring, write = _G, error, next, require, rawset, tostring, io.write
+  local function print(first, second) write(tostring(first), second ~= nil and "\t" .. tostring(second) or "", "\n") end
   local NEEDED = { assert = 1, getmetatable = 1, pairs = 1, rawget = 1, rawset = 1, setmetatable = 1, type = 1, _G = 1 }
   local function forbidden() G.was_called = true error("forbidden") end
   local function replace(value, kept)
@@ -52,10 +53,9 @@ describe("construction needs only what class.lua does", function()
       local Class = require("fastclass").Class
       construct(Class)
       local world, Tag = require("fastclass.ecs").World(), Class(function() end)
-      world:AddSystem({ Tag }, print)
-      world:Update(1)
-      print(G.was_called)]]
-    assert.equal("4000\nnil\n", lua(PRELUDE .. program))
+      local added, problem = pcall(world.AddSystem, world, { Tag }, print)
+      print(G.was_called, added or problem:find("needs Lua's own load") ~= nil)]]
+    assert.equal("4000\nnil\ttrue\n", lua(PRELUDE .. program))
   end)
 end)
 

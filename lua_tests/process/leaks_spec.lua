@@ -95,7 +95,10 @@ describe("leaks", function()
       Rows, Scan = tracking.leaks(is_dead), tracking.scan()
       Held = nil
       local steps = 0
-      while Watch[1] and steps < 1e7 do steps, Garbage = steps + 1, {} end
+      Watch[2] = {}
+      while Watch[2] and steps < 1e7 do steps, Garbage = steps + 1, {} end
+      assert(steps < 1e7)
+      collectgarbage()
       local class = Entity
       Entity, Dead, ClassRegistry = nil
       print(#Rows, Watch[1], tracking.why(class))]]
@@ -156,7 +159,7 @@ describe("grown", function()
     local output = leaks_of(
       [[
       local log, steady = {}, {}
-      function Note(count) for _ = 1, count do log[#log + 1], steady[#log % 70] = Class(print)(), 1 end ClassRegistry = {} end]],
+      function Note(count) for _ = 1, count do log[#log + 1], steady[#log % 70] = Entity(), 1 end end]],
       [[
       Note(100)
       Before = tracking.scan()

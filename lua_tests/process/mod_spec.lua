@@ -4,6 +4,7 @@ local lua = require("lua_tests.support.process").lua
 local GAME = [[
   dofile("lua_tests/model/class.lua")
   package.path, package.cpath, kleiloadlua = "", "", loadfile
+  local loadstring, setfenv = loadstring, setfenv
   ModManager = { mods = {} }
   local function run(chunk, name, environment)
     local main = assert((loadstring or load)(chunk, name, "t", environment))

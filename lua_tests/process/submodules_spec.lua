@@ -4,7 +4,7 @@ local lua = require("lua_tests.support.process").lua
 describe("a submodule", function()
   local is_native = os.getenv("SUBJECT") ~= "file"
 
-  for _, name in ipairs({ "cocos", "cocos.legacy", "ecs", "template" }) do
+  for _, name in ipairs({ "cocos", "cocos.legacy", "cocos.quick", "ecs", "heap", "template" }) do
     it("changes no global and no library: " .. name, function()
       local output = lua(([[
         require "lua_tests.support.strict"

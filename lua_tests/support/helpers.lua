@@ -17,13 +17,17 @@ function helpers.subject()
   return os.getenv("SUBJECT") == "model" and originals.class() or require("fastclass")
 end
 
--- Likewise for each generation of cocos2d-x's class().
+-- Likewise for each kind of cocos2d-x's class().
 function helpers.cocos()
   return os.getenv("SUBJECT") == "model" and originals.cocos("functions.lua") or helpers.part("cocos")
 end
 
 function helpers.legacy_cocos()
   return os.getenv("SUBJECT") == "model" and originals.cocos("extern.lua") or helpers.part("cocos.legacy")
+end
+
+function helpers.quick_cocos()
+  return os.getenv("SUBJECT") == "model" and originals.cocos("quick.lua") or helpers.part("cocos.quick")
 end
 
 -- A submodule. The single file offers them once it is loaded.

@@ -79,7 +79,8 @@ function originals.tracking_class()
   return originals.run(source, "@" .. path, { CWD = ".", global = function() end })
 end
 
--- `file` is "functions.lua" (3.17) or "extern.lua" (3.3). COCOS_SCRIPTS is a folder with the real ones.
+-- `file` is "functions.lua" (3.17), "extern.lua" (3.3) or "quick.lua" (quick's functions.lua).
+-- COCOS_SCRIPTS is a folder with the real ones.
 function originals.cocos(file)
   local path = (setting("COCOS_SCRIPTS") or "lua_tests/model") .. "/" .. file
   -- The real functions.lua adds to these libraries, so it gets copies.

@@ -1,4 +1,9 @@
--- Builds build/rock/fastclass.so (or .dll) for the Lua that runs this script.
+-- Fills build/rock for LuaRocks: with the native library for the Lua that runs this script, or without
+-- cargo with the single file. The rockspec passes what LuaRocks knows of that Lua's library, for Windows.
+--
+--   lua scripts/build/rock_build.lua [LUA_LIBDIR LUALIB]
+local IS_WINDOWS = package.config:sub(1, 1) == "\\"
+local OUTPUT = "build/rock/fastclass" .. (IS_WINDOWS and ".dll" or ".so")
 
 ---@param command string
 ---@return boolean
@@ -13,31 +18,84 @@ local function stop(message)
   os.exit(1)
 end
 
-local is_windows = package.config:sub(1, 1) == "\\"
-local feature = rawget(_G, "jit") and "luajit" or "lua" .. _VERSION:gsub("%D", "")
-
-if not succeeds("cargo --version >" .. (is_windows and "NUL" or "/dev/null") .. " 2>&1") then
-  stop("cargo was not found; install Rust 1.88 or later, then try again")
-end
-if
-  not succeeds(
-    "cargo build --locked --release --target-dir build/rock --no-default-features --features " .. feature
-  )
-then
-  stop("the build failed")
+---@param path string
+---@return string
+local function read(path)
+  local file = assert(io.open(path, "rb"))
+  local text = file:read("*a")
+  file:close()
+  return text
 end
 
-for built, installed in pairs({
-  ["libfastclass.so"] = "fastclass.so",
-  ["libfastclass.dylib"] = "fastclass.so",
-  ["fastclass.dll"] = "fastclass.dll",
-}) do
-  local library = io.open("build/rock/release/" .. built, "rb")
-  if library then
-    local copy = assert(io.open("build/rock/" .. installed, "wb"))
-    assert(copy:write(library:read("*a")))
-    assert(copy:close())
-    return
+---@param path string
+---@param text string
+local function write(path, text)
+  local file = assert(io.open(path, "wb"))
+  assert(file:write(text))
+  assert(file:close())
+end
+
+---@param variables table<string, string?>
+---@return string prefix that sets them for one command
+local function with(variables)
+  local prefix = ""
+  for name, value in pairs(variables) do
+    prefix = prefix .. (IS_WINDOWS and ('set "%s=%s" && '):format(name, value) or ("%s='%s' "):format(name, (value:gsub("'", "'\\''"))))
   end
+  return prefix
 end
-stop("cargo left no library in build/rock/release")
+
+---Where the interpreter's processor is not the one that cargo builds for.
+---@return string? target
+local function windows_target(host)
+  local program = read(arg[-1])
+  local header = program:byte(61) + program:byte(62) * 256
+  local machine = program:byte(header + 5) + program:byte(header + 6) * 256
+  local processor = ({ [0x14c] = "i686", [0x8664] = "x86_64", [0xaa64] = "aarch64" })[machine]
+  return processor and not host:find("^" .. processor) and host:gsub("^[^-]*", processor) or nil
+end
+
+local function build_library()
+  local feature = rawget(_G, "jit") and "luajit" or "lua" .. _VERSION:gsub("%D", "")
+  local command = "cargo rustc --lib --locked --release --target-dir build/rock --message-format json-render-diagnostics"
+    .. (" --no-default-features --features " .. feature)
+  -- With "abort", any Lua error would abort LuaJIT.
+  local variables = { CARGO_PROFILE_RELEASE_PANIC = "unwind" }
+  if IS_WINDOWS then
+    assert(succeeds("cargo -vV >build/rock/version.txt"))
+    local target = windows_target(read("build/rock/version.txt"):match("host: (%S+)"))
+    command = command .. (target and " --target " .. target or "")
+    if arg[2] and arg[2] ~= "" and not os.getenv("LUA_LIB_NAME") then
+      variables.LUA_LIB, variables.LUA_LIB_NAME = arg[1], arg[2]:gsub("%.[^.]*$", ""):gsub("^lib", ""):gsub("%.dll$", "")
+    end
+  elseif succeeds("ldd --version 2>&1 | grep -q musl") then
+    -- There Rust links statically unless told not to, and then makes no shared library.
+    local flags = os.getenv("RUSTFLAGS")
+    variables.RUSTFLAGS = flags and flags .. " -Ctarget-feature=-crt-static"
+    command = command .. (flags and "" or [[ --config 'target."cfg(unix)".rustflags=["-Ctarget-feature=-crt-static"]']])
+  end
+  if not succeeds(with(variables) .. command .. " >build/rock/messages.json") then
+    stop("the build failed")
+  end
+
+  -- The user's settings may have moved the library, and an older one may lie where it used to be.
+  local artifacts = read("build/rock/messages.json"):match('"crate_types":%["cdylib"%],"name":"fastclass"[^\n]*"filenames":(%b[])')
+  for path in (artifacts or ""):gmatch('"([^"]*)"') do
+    if path:find("%.so$") or path:find("%.dylib$") or path:find("%.dll$") then
+      return write(OUTPUT, read((path:gsub("\\\\", "\\"))))
+    end
+  end
+  stop("cargo made no shared library")
+end
+
+succeeds(IS_WINDOWS and "if not exist build\\rock mkdir build\\rock" or "mkdir -p build/rock")
+os.remove(OUTPUT)
+os.remove("build/rock/fastclass.lua")
+if succeeds("cargo --version >" .. (IS_WINDOWS and "NUL" or "/dev/null") .. " 2>&1") then
+  build_library()
+else
+  arg = { [0] = "scripts/bundle.lua", "build/rock/fastclass.lua" }
+  dofile(arg[0])
+  print("fastclass: cargo was not found, so this installs the lua engine, which is slower.")
+  print("fastclass: for the native one, install Rust 1.88 or later and then this rock again.")
+end

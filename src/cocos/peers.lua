@@ -40,6 +40,13 @@ function peers.require(object)
 end
 
 ---@param object userdata
+---@return table? peer
+function peers.find(object)
+  local tolua = tolua_for("iskindof")
+  return not is_foreign(tolua, object) and tolua.getpeer(object) or nil
+end
+
+---@param object userdata
 ---@param name any
 ---@return boolean is_native_kind whether its C++ class has that name or derives from it
 ---@return table? peer

@@ -1,21 +1,21 @@
 -- The methods of entities: attaching, finding and detaching components.
 --
 -- Hooks run only when the books are in order, so an error or a further change in one is safe.
+local books_of = require("ecs.books")
+local cascade = require("support.cascade")
+local events = require("ecs.events")
 local host = require("support.host")
 local kinds = require("ecs.kinds")
+local removal = require("ecs.removal")
 
-local error, pcall, rawequal, rawget, type = host.error, host.pcall, host.rawequal, host.rawget, host.type
-
-local DEFAULT_POOL_LIMIT = 1024
+local error, rawequal, rawget, table, type = host.error, host.rawequal, host.rawget, host.table, host.type
+local SERIAL, detach = books_of.SERIAL, removal.detach
 
 ---@class fastclass.Entity
 ---@field id any
 ---@field world fastclass.World|false false once it has been removed
----@field _key any the id under which its world has it
----@field _serial integer its place in the order of creation
 ---@field _kinds table<table, fastclass.Kind>|false its world's; false from the start of its removal
----@field _first table<table, any> each type's first component and each roster's row, or false
----@field _attached table each component and then its kind, in the order added
+---@field _books table
 local Entity = {}
 
 ---Raises unless a method may go on.
@@ -24,7 +24,7 @@ local Entity = {}
 ---@param problem? string
 ---@param needs_life? boolean whether it is also refused during the entity's removal
 local function check(entity, method, problem, needs_life)
-  if type(entity) ~= "table" or not rawget(entity, "_first") then
+  if type(entity) ~= "table" or not rawget(entity, "_books") then
     problem = ("call it with a colon, as entity:%s(...)"):format(method)
   elseif not entity.world or needs_life and not entity._kinds then
     problem = "this entity has been removed; ask entity:IsValid() first"
@@ -39,6 +39,36 @@ function Entity:IsValid()
   return self._kinds ~= false
 end
 
+---@param component table
+---@param entity fastclass.Entity
+local function wake(component, entity)
+  -- A query's callback may have removed it again.
+  if not rawequal(component.entity, entity) then
+    return
+  elseif component.native_twin then
+    component.native_twin:Attach(component)
+  elseif component.Awake then
+    component:Awake()
+  end
+end
+
+---@type fastclass.Step
+local function announce_and_wake(component, entity, steps)
+  cascade.push(steps, wake, component, entity)
+  cascade.push(steps, events.deliver, entity.world._events)
+end
+
+---@param kind fastclass.Kind
+---@param component table
+---@return fastclass.Attachment
+local function attachment_for(kind, component)
+  kind.spare_attachments = kind.spare_attachments or {}
+  local attachment = table.remove(kind.spare_attachments --[[@as table]])
+    or { type = kind.type, kind = kind, is_plain = false }
+  attachment.component = component
+  return attachment
+end
+
 ---@param Type table
 ---@param ... any for its constructor
 ---@return table
@@ -49,9 +79,9 @@ function Entity:AddComponent(Type, ...)
     check(self, "AddComponent", kinds.why_not_a_class(Type), true)
     kind = kinds.get(known --[[@as table]], Type)
   end
-  local first = self._first
-  if first[Type] and Type.unique then
-    return first[Type]
+  local books = self._books
+  if books[Type] and Type.unique then
+    return books[Type]
   end
 
   local pooled, component = kind.pooled, nil
@@ -77,29 +107,29 @@ function Entity:AddComponent(Type, ...)
 
   -- The constructor, or a setter, may have changed the entity.
   if not self._kinds then
+    component.entity = false
     check(self, "AddComponent", nil, true)
-  elseif not first[Type] then
-    first[Type] = component
+  elseif not books[Type] then
+    books[#books + 1] = kind
+    books[Type] = component
     local put = kind.put
     if put then
-      put(first)
+      put(books, self)
     end
   elseif Type.unique then
     component.entity = false
-    return first[Type]
+    return books[Type]
   else
-    kind.has_repeated = true
+    books[#books + 1] = attachment_for(kind, component)
   end
-  local attached = self._attached
-  local length = #attached
-  attached[length + 1] = component
-  attached[length + 2] = kind
   if updated then
-    kind.has_updated = true
+    kind.has_updated, kind.is_plain = true, false
     self.world._updaters:add(component, updated)
   end
 
-  if twin then
+  if kind.is_watched and self.world._events.last > 0 then
+    cascade.run(announce_and_wake, component, self)
+  elseif twin then
     twin:Attach(component)
   elseif component.Awake then
     component:Awake()
@@ -110,11 +140,6 @@ end
 ---@param Type table
 ---@return table?
 function Entity:GetComponent(Type)
-  local first = self._first
-  local component = first and first[Type]
-  if component then
-    return component
-  end
   local known = self._kinds
   if not (known and known[Type]) then
     check(self, "GetComponent", kinds.why_not_a_class(Type))
@@ -122,7 +147,7 @@ function Entity:GetComponent(Type)
       kinds.get(known, Type)
     end
   end
-  return nil
+  return self._books[Type] or nil
 end
 
 ---@param Type table
@@ -130,90 +155,41 @@ end
 function Entity:GetComponents(Type)
   -- A plain table is not a class, but may be the parent of one.
   check(self, "GetComponents", type(Type) ~= "table" and kinds.why_not_a_class(Type) or nil)
-  local attached, found = self._attached, {}
-  for position = 1, #attached, 2 do
-    if attached[position + 1].ancestors[Type] then
-      found[#found + 1] = attached[position]
-    end
-  end
-  return found
-end
-
----@param component table
----@param twin table|userdata
-local function detach_with_twin(component, twin)
-  local succeeded, problem = true, nil
-  if component.OnDetach then
-    succeeded, problem = pcall(component.OnDetach, component)
-  end
-  twin --[[@as table]]:Detach()
-  if not succeeded then
-    error(problem, 0)
-  end
+  return books_of.components(self._books, Type)
 end
 
 ---@param entity any
----@param component any
----@return string
-local function why_not_attached(entity, component)
-  if not kinds.why_not_a_class(component) or type(component) == "string" then
-    return "pass the component, which entity:GetComponent(Type) gives"
-  elseif type(component) ~= "table" and type(component) ~= "userdata" then
-    return "expected a component, got " .. type(component)
-  elseif type(component) == "table" and component.entity and component.entity ~= entity then
-    return "it is attached to another entity; call component.entity:RemoveComponent(component)"
+---@param value any
+---@return string? problem nil if there is just nothing to remove
+local function why_not_attached(entity, value)
+  if type(value) == "string" then
+    return "pass the component or its class, not its name"
+  elseif type(value) ~= "table" and type(value) ~= "userdata" then
+    return "expected a component, got " .. type(value)
+  elseif not kinds.why_not_a_class(value) or value.entity == false or rawequal(value.entity, entity) then
+    return nil
   end
-  return "it is not attached to this entity, or was removed already; test component.entity first"
+  return value.entity and "it is attached to another entity; call component.entity:RemoveComponent(component)"
+    or "it has never been attached"
 end
 
----@param component table
+---@param component table or its class, for the first of exactly that class
 function Entity:RemoveComponent(component)
-  local attached = self._attached
-  local last = attached and #attached - 1 or -1
-  local position = last
-  while position > 0 and not rawequal(attached[position], component) do
-    position = position - 2
+  local books = self._books
+  local last = books and #books or 0
+  local position, attachment = last, last > SERIAL and books[last]
+  while attachment and not rawequal(attachment.component or books[attachment.type], component) do
+    position = position - 1
+    attachment = position > SERIAL and books[position]
   end
-  if position < 0 then
-    check(self, "RemoveComponent", why_not_attached(self, component))
+  if attachment then
+    return detach(self, books, position, component, position == last and attachment.is_plain and attachment)
+  elseif books and type(component) == "table" and books[component] then
+    return Entity.RemoveComponent(self, books[component])
   end
-
-  ---@type fastclass.Kind
-  local kind = attached[position + 1]
-  local successor = false
-  while position < last do
-    local later, its_kind = attached[position + 2], attached[position + 3]
-    attached[position], attached[position + 1], position = later, its_kind, position + 2
-    successor = successor or its_kind == kind and later
-  end
-  attached[last + 1] = nil
-  attached[last] = nil
-
-  local Type, first = kind.type, self._first
-  if not kind.has_repeated or rawequal(first[Type], component) then
-    first[Type] = successor
-    local tell_rosters = successor and kind.put or kind.drop
-    if tell_rosters then
-      tell_rosters(first)
-    end
-  end
-  if kind.has_updated then
-    self.world._updaters:remove(component)
-  end
-
-  if component.native_twin then
-    detach_with_twin(component, component.native_twin)
-  elseif component.OnDetach then
-    component:OnDetach()
-  end
-  component.entity = false
-  if Type.Reset then
-    component:Reset()
-    local pooled = kind.pooled + 1
-    if kind.renew and pooled <= (Type.pool_limit or DEFAULT_POOL_LIMIT) then
-      kind.pool[pooled] = component
-      kind.pooled = pooled
-    end
+  local problem = why_not_attached(self, component)
+  if problem or not books then
+    check(self, "RemoveComponent", problem)
   end
 end
 

@@ -13,11 +13,14 @@ function ecs.World()
   local world = {
     _entities = {},
     _blanks = {},
+    _spare_books = {},
+    _open_rosters = {},
+    _events = { done = 0, last = 0 },
     _created = 0,
     _kinds = {},
     _updaters = new_updaters(),
     _phases = {},
-    _systems = {},
+    _systems = setmetatable({}, { __mode = "k" }),
   }
   return setmetatable(world, WORLD)
 end

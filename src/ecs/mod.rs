@@ -1,1 +1,2 @@
+pub mod removal;
 pub mod roster;

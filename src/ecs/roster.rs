@@ -1,8 +1,8 @@
-//! The loop of a system, for the direct engine.
+//! The loops of systems and queries, for the direct engine.
 
 use crate::support::host::Access;
-use crate::vm::view::{Direct, Frame};
-use crate::vm::{Results, Stack, Table};
+use crate::vm::view::{Direct, Frame, Value};
+use crate::vm::{Results, Stack, Table, upvalue};
 
 const ACTION: i32 = 1;
 const ARGUMENT: i32 = 2;
@@ -17,6 +17,8 @@ pub fn open(lua: &mut Stack, twin: Table) {
     if let Access::Direct(vm) = Access::chosen(lua) {
         vm.push_closure(lua, visit);
         lua.set_field(twin, "visit");
+        vm.push_closure(lua, new_iterator);
+        lua.set_field(twin, "iterator");
     }
 }
 
@@ -53,4 +55,40 @@ fn push_call(frame: Frame, row: usize, columns: i32) -> Option<bool> {
         frame.push([cell(column)?.present()?]);
     }
     Some(true)
+}
+
+/// The upvalues of an iterator.
+const FALLBACK: usize = 0;
+const CURSOR: usize = 1;
+
+/// Stack: fallback cursor -> iterator
+extern "C-unwind" fn new_iterator(mut lua: Direct<0>) -> Results {
+    lua.set_top(2);
+    lua.verified().push_closure(&mut lua, next_row);
+    1
+}
+
+/// Stack: anything -> the next entity and its components, or nil
+extern "C-unwind" fn next_row(mut lua: Direct<2>) -> Results {
+    try_next_row(lua.frame()).unwrap_or_else(|| {
+        lua.set_top(0);
+        lua.push_value(upvalue(FALLBACK));
+        lua.call(0, mlua::ffi::LUA_MULTRET);
+        lua.top()
+    })
+}
+
+/// It leaves holes and the end to Lua. Stack: anything -> the same, the row if it succeeds
+#[inline(always)]
+fn try_next_row(frame: Frame) -> Option<Results> {
+    let cursor = frame.upvalue(CURSOR).table()?;
+    let (done, last) = (cursor.item(0)?, cursor.item(1)?.get().int()?);
+    let row = done.get().int().filter(|&row| row < last)?;
+    let items = cursor.array_size().filter(|&items| items <= 3 + MAX_COLUMNS as usize)?;
+    for column in 2..items {
+        let value = cursor.item(column)?.get().table()?.item(row as usize)?.get();
+        value.is_truthy().then(|| frame.push([value]))?;
+    }
+    done.set(Value::from_int(row + 1))?;
+    Some(items as Results - 2)
 }

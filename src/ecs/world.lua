@@ -1,41 +1,36 @@
--- The methods of worlds: their entities and their systems.
-local blanks = require("ecs.blanks")
+-- The methods of worlds for entities. systems.lua has the others.
+local books_of = require("ecs.books")
+local cascade = require("support.cascade")
+local check = require("ecs.check_world")
 local Entity = require("ecs.entity")
+local events = require("ecs.events")
 local host = require("support.host")
-local kinds = require("ecs.kinds")
 local lifecycle = require("template.lifecycle")
-local new_roster = require("ecs.roster")
+local removal = require("ecs.removal")
+local World = require("ecs.systems")
 
-local error, getmetatable, ipairs, pcall = host.error, host.getmetatable, host.ipairs, host.pcall
-local rawget, setmetatable, table, tostring = host.rawget, host.setmetatable, host.table, host.tostring
+local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
+local pcall, rawget, setmetatable, tostring = host.pcall, host.rawget, host.setmetatable, host.tostring
 local type = host.type
+local SERIAL, remove_entity = books_of.SERIAL, removal.remove_entity
 
----A roster has two upvalues for each type, and Lua 5.1 allows 60.
-local MAX_TYPES = 16
-local UPDATE = "update"
-local PLAIN_ENTITY = { __index = Entity }
+local PLAIN_ENTITY, NO_SCRIPT = { __index = Entity }, {}
+---Counting would never reach a larger id, and beyond twice this it would stand still.
+local MAX_COUNTED_ID = 2 ^ 52
+---How often `Clear` goes on to remove what hooks have made meanwhile.
+local MAX_CLEARINGS = 100
 
 ---@class fastclass.World
 ---@field _entities table<any, fastclass.Entity>
 ---@field _blanks table[]
----@field _created integer
+---@field _spare_books table[]
+---@field _created integer the last serial number, which no id that was ever used exceeds
 ---@field _kinds table<table, fastclass.Kind>
 ---@field _updaters fastclass.Updaters
----@field _phases table<string, fastclass.Roster[]> a list is replaced, never changed, as it may be running
----@field _systems table<table, { roster: fastclass.Roster, types: table[], phase: string }>
-local World = {}
-
----@param world any
----@param method string
----@param problem? string|false
-local function check(world, method, problem)
-  if type(world) ~= "table" or not rawget(world, "_entities") then
-    problem = ("call it with a colon, as world:%s(...)"):format(method)
-  end
-  if problem then
-    error(method .. ": " .. problem, 3)
-  end
-end
+---@field _open_rosters fastclass.Roster[] those that an entity without components matches
+---@field _events fastclass.Events
+---@field _phases table<string, fastclass.Phase>
+---@field _systems table<table, fastclass.System> under their handles, weakly
 
 ---@param id any
 ---@return fastclass.Entity?
@@ -46,208 +41,146 @@ function World:GetEntity(id)
   return self._entities[id]
 end
 
----Finishes even if hooks fail.
----@param entity fastclass.Entity
----@param has_started boolean whether it is owed its script's hooks
----@return boolean succeeded
----@return any problem the first error
-local function dismantle(entity, has_started)
-  entity.world._entities[entity._key], entity._kinds = nil, false
-  local succeeded, first_problem = true, nil
-  if has_started and getmetatable(entity) ~= PLAIN_ENTITY then
-    succeeded, first_problem = pcall(lifecycle.destroy, entity)
-  end
-  local attached = entity._attached
-  while attached[1] do
-    local length = #attached
-    local detached, problem = pcall(Entity.RemoveComponent, entity, attached[length - 1])
-    if not detached and succeeded then
-      succeeded, first_problem = false, problem
-    end
-    if #attached == length then
-      -- Only a full stack fails so early, and it would do so for ever.
-      break
-    end
-  end
-  entity.world = false
-  return succeeded, first_problem
-end
-
 ---@param world fastclass.World
----@param entity table
----@param id any
-local function enter(world, entity, id)
-  local entities, serial = world._entities, world._created + 1
-  while id == nil and entities[serial] do
-    serial = serial + 1
+---@param entity fastclass.Entity
+local function join_open_rosters(world, entity)
+  for _, roster in ipairs(world._open_rosters) do
+    roster.put(entity._books, entity)
   end
-  id = id or serial
-  entity.id, entity._key, entity._serial, entity.world = id, id, serial, world
-  entity._kinds, entities[id], world._created = world._kinds, entity, serial
+  cascade.run(events.deliver, world._events)
 end
 
 ---@param script table
 ---@return table
 local function methods_before(script)
   local methods = {}
-  for name, method in pairs(Entity) do
+  for name, method in next, Entity do
     methods[name] = method
   end
   return setmetatable(methods, { __index = script })
 end
 
 local spawn = lifecycle.spawner(methods_before, function(entity, attempt)
-  entity._first, entity._attached = blanks.new_books()
-  enter(attempt.world, entity, attempt.id)
-  attempt.entity = entity
+  local world, id, books = attempt.world, attempt.id, books_of.new(attempt.world._spare_books)
+  local serial = world._created + 1
+  -- New ids pass over a given one, so that they never find another entity after it has gone.
+  if type(id) == "number" and id > serial and id <= MAX_COUNTED_ID and id % 1 == 0 then
+    serial = host.math.tointeger and host.math.tointeger(id) or id
+  end
+  books[SERIAL], books.id, world._created = serial, id, serial
+  entity.id, entity.world, entity._books, entity._kinds = id or serial, world, books, world._kinds
+  world._entities[id or serial], attempt.entity = entity, entity
+  if world._open_rosters[1] then
+    join_open_rosters(world, entity)
+  end
 end)
 
----@param script? table
----@param options? table as for `template.spawn`
+---@param world fastclass.World
+---@param script any
+---@param options any
 ---@return fastclass.Entity
----@return string[]? skipped
-function World:CreateEntity(script, options)
-  if not (self and self._entities) or (script == nil and options ~= nil) then
-    check(self, "CreateEntity", "options need a script; for none, pass {}")
-  elseif script == nil then
-    local entity = blanks.take(self._blanks, self._created)
-    enter(self, setmetatable(entity, PLAIN_ENTITY), nil)
-    return entity
-  end
-
-  local id = type(options) == "table" and options.id or nil
-  if id ~= id or self._entities[id] then
-    check(
-      self,
-      "CreateEntity",
-      ("the id %s is taken or unusable; leave it out to get a new one"):format(tostring(id))
-    )
-  end
-  local attempt = { world = self, id = id }
+---@return string[] skipped
+local function create_from(world, script, options)
+  local attempt = { world = world, id = type(options) == "table" and options.id or nil }
   local spawned, entity_or_problem, skipped = pcall(spawn, script, options, attempt)
   if spawned then
     return entity_or_problem, skipped
   elseif attempt.entity and attempt.entity._kinds then
     -- The caller never gets this entity, so could not remove it.
-    dismantle(attempt.entity, false)
+    pcall(remove_entity, world, attempt.entity, false)
   end
   error(entity_or_problem, 0)
 end
 
----@param entity fastclass.Entity
-function World:RemoveEntity(entity)
-  if type(entity) ~= "table" or not rawget(entity, "_first") then
-    check(self, "RemoveEntity", "expected an entity; for an id, pass world:GetEntity(id)")
-  elseif not entity.world then
-    check(self, "RemoveEntity", "this entity has been removed; ask entity:IsValid() first")
-  elseif entity.world ~= self then
-    check(self, "RemoveEntity", "this entity is of another world; call entity.world:RemoveEntity(entity)")
-  elseif entity._kinds then
-    local succeeded, problem = dismantle(entity, true)
-    if not succeeded then
-      error(problem, 0)
+---@param script? table|string
+---@param options? table as for `template.spawn`
+---@return fastclass.Entity
+---@return string[]? skipped
+function World:CreateEntity(script, options)
+  local entities = self and self._entities
+  if not entities then
+    check(self, "CreateEntity")
+  elseif script ~= nil or options ~= nil then
+    local id = type(options) == "table" and options.id or nil
+    if id ~= id or entities[id] then
+      check(
+        self,
+        "CreateEntity",
+        ("the id %s is taken or unusable; leave it out to get a new one"):format(tostring(id))
+      )
     end
+    return create_from(self, script == nil and NO_SCRIPT or script, options)
   end
+
+  local blanks, serial = self._blanks, self._created + 1
+  if not blanks[1] then
+    books_of.make_blank_entities(blanks, self._spare_books, serial, PLAIN_ENTITY)
+  end
+  local last = #blanks
+  local entity = blanks[last]
+  blanks[last], entity._books[SERIAL], self._created = nil, serial, serial
+  entity.id, entity.world, entity._kinds, entities[serial] = serial, self, self._kinds, entity
+  if self._open_rosters[1] then
+    join_open_rosters(self, entity)
+  end
+  return entity
 end
 
----@param list? any[]
----@param left_out? any
----@return any[]
-local function copy_of(list, left_out)
-  local copy = {}
-  for _, item in ipairs(list or {}) do
-    copy[#copy + 1] = item ~= left_out and item or nil
-  end
-  return copy
-end
-
----@param types any
+---@param world fastclass.World
+---@param entity any
 ---@return string? problem
-local function why_not_types(types)
-  if type(types) ~= "table" or not kinds.why_not_a_class(types) then
-    return "list the component classes in a table: AddSystem({ Position, Velocity }, action)"
+local function why_not_an_entity(world, entity)
+  if type(entity) ~= "table" or not rawget(entity, "_books") then
+    return "expected an entity; for an id, pass world:GetEntity(id)"
   end
-  local count, seen = 0, {}
-  for _ in pairs(types) do
-    count = count + 1
-    local problem = kinds.why_not_a_class(types[count]) or seen[types[count]]
-    if problem then
-      return ("type %d: %s"):format(count, problem)
-    end
-    seen[types[count]] = "it is listed twice"
-  end
-  return (count == 0 or count > MAX_TYPES) and ("list from 1 to %d component classes"):format(MAX_TYPES)
+  return entity.world
+      and entity.world ~= world
+      and "this entity is of another world; call that on entity.world"
     or nil
 end
 
----@param types table[]
----@param action function
----@param phase? string
----@return table system
-function World:AddSystem(types, action, phase)
-  phase = phase or UPDATE
-  check(self, "AddSystem", why_not_types(types))
-  check(
-    self,
-    "AddSystem",
-    type(action) ~= "function" and "pass a function(dt, components...) after the types"
-  )
-  check(self, "AddSystem", type(phase) ~= "string" and 'name the phase with a string, such as "draw"')
-
-  local roster, system, by_age = new_roster(types, action), {}, {}
-  for _, entity in pairs(self._entities) do
-    by_age[#by_age + 1] = entity
+---@param entity fastclass.Entity
+function World:RemoveEntity(entity)
+  local metatable = getmetatable(entity)
+  if metatable ~= PLAIN_ENTITY or entity.world ~= self then
+    check(self, "RemoveEntity", why_not_an_entity(self, entity))
   end
-  table.sort(by_age, function(a, b)
-    return a._serial < b._serial
-  end)
-  for _, entity in ipairs(by_age) do
-    roster.put(entity._first)
-  end
-  for _, Type in ipairs(types) do
-    kinds.add_roster(kinds.get(self._kinds, Type), roster)
-  end
-  self._phases[phase] = copy_of(self._phases[phase])
-  table.insert(self._phases[phase], roster)
-  self._systems[system] = { roster = roster, types = copy_of(types), phase = phase }
-  return system
-end
-
----@param system table
-function World:RemoveSystem(system)
-  local entry = self._systems and self._systems[system]
-  check(self, "RemoveSystem", not entry and "pass what this world's AddSystem returned, once")
-  local roster = entry.roster
-  for _, Type in ipairs(entry.types) do
-    kinds.remove_roster(self._kinds[Type], roster)
-  end
-  roster.clear()
-  for _, entity in pairs(self._entities) do
-    entity._first[roster] = nil
-  end
-  self._phases[entry.phase], self._systems[system] = copy_of(self._phases[entry.phase], roster), nil
-end
-
----@param phase string
----@param argument? any
-function World:Run(phase, argument)
-  local rosters = self._phases and self._phases[phase]
-  if not rosters then
-    check(self, "Run", type(phase) ~= "string" and 'name a phase that AddSystem was given, such as "draw"')
-    return
-  end
-  for position = 1, #rosters do
-    rosters[position].run(argument)
+  if entity._kinds then
+    remove_entity(self, entity, metatable ~= PLAIN_ENTITY)
   end
 end
 
----@param dt any
-function World:Update(dt)
-  if type(self) ~= "table" or not self._updaters then
-    check(self, "Update")
+---@return fastclass.Entity[] entities in the order of creation
+function World:Entities()
+  check(self, "Entities")
+  return books_of.by_age(self._entities)
+end
+
+---@param entity fastclass.Entity
+---@return table[] components in the order added
+function World:Components(entity)
+  check(self, "Components", why_not_an_entity(self, entity))
+  return books_of.components(entity._books)
+end
+
+---@param world fastclass.World
+---@param clearings integer
+---@param steps fastclass.Steps
+local function clear(world, clearings, steps)
+  local entities = books_of.by_age(world._entities)
+  if entities[1] and clearings == MAX_CLEARINGS then
+    error("Clear: hooks keep making new entities", 0)
+  elseif entities[1] then
+    cascade.push(steps, clear, world, clearings + 1)
   end
-  self._updaters:run(dt)
-  World.Run(self, UPDATE, dt)
+  for position = #entities, 1, -1 do
+    cascade.push(steps, World.RemoveEntity, world, entities[position])
+  end
+end
+
+function World:Clear()
+  check(self, "Clear")
+  cascade.run(clear, self, 0)
 end
 
 return World

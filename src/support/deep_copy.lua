@@ -4,8 +4,8 @@ local host = require("support.host")
 
 local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
 
----It returns nothing for what it leaves to Lua, and without `even_with_metatable` for a root that has one.
----@type { copy?: fun(source: any, even_with_metatable?: true): table? }
+---It returns nothing for what it leaves to Lua, and where `objects_to` is true of a metatable.
+---@type { copy?: fun(source: any, objects_to?: fun(metatable: table): any): table? }
 local native = ...
 local copy_natively, builtin_pairs = native.copy, host.builtin_pairs
 local table_new = host.table_extension("new")
@@ -35,13 +35,14 @@ local function start_work(root, root_copy)
 end
 
 ---@param root table
+---@param entries_of? fun(source: table): table gives the table whose entries the copy gets
 ---@return table
-local function copy_in_lua(root)
+local function copy_in_lua(root, entries_of)
   -- `work` has each copy under its source, and the pending sources as its items.
   local root_copy, work, count = blank_for(root), nil, 0
   local source, copy = root, root_copy
   while true do
-    for source_key, source_value in pairs(source) do
+    for source_key, source_value in pairs(entries_of and entries_of(source) or source) do
       local key, value = source_key, source_value
       if type(key) == "table" then
         work = work or start_work(root, root_copy)
@@ -82,14 +83,9 @@ function deep_copy.any(value)
   if type(value) ~= "table" then
     return value
   end
-  return copy_natively and pairs == builtin_pairs and copy_natively(value, true) or copy_in_lua(value)
+  return copy_natively and pairs == builtin_pairs and copy_natively(value) or copy_in_lua(value)
 end
 
----A short cut for a table without a metatable. It may decline, with nil.
----@type fun(value: any): table?
-deep_copy.plain = copy_natively
-  or function(value)
-    return type(value) == "table" and getmetatable(value) == nil and copy_in_lua(value) or nil
-  end
+deep_copy.natively, deep_copy.in_lua = copy_natively, copy_in_lua
 
 return deep_copy

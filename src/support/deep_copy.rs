@@ -9,10 +9,12 @@ use crate::vm::view::{Contents, Direct};
 use crate::vm::{Kind, Results, Stack, Table};
 
 const ROOT: i32 = 1;
-const ROOT_COPY: i32 = 2;
+/// If it is a function, each metatable is shown to it, and the copy is declined if it says true.
+const OBJECTS_TO: i32 = 2;
+const ROOT_COPY: i32 = 3;
 /// Has each copy under its source, and under its place in the queue. Nil for a flat table.
-const WORK: i32 = 3;
-const CURRENT: i32 = 4;
+const WORK: i32 = 4;
+const CURRENT: i32 = 5;
 
 /// Stack: unchanged
 pub fn open(lua: &mut Stack, twin: Table) {
@@ -25,12 +27,10 @@ pub fn open(lua: &mut Stack, twin: Table) {
     lua.set_field(twin, "copy");
 }
 
-/// Stack: value [true] -> its copy, or nothing. It needs the `true` to copy a root that has a metatable.
+/// Stack: value [objects_to] -> its copy, or nothing
 extern "C-unwind" fn deep_copy<Lua: Copier>(mut lua: Lua) -> Results {
-    let stack = lua.stack();
-    let is_wanted = stack.table_at(ROOT).is_some_and(|root| !stack.has_metatable(root) || stack.is_truthy(2));
-    stack.set_top(ROOT);
-    (is_wanted && lua.copy_all().is_some()).into()
+    lua.stack().set_top(OBJECTS_TO);
+    lua.copy_all().is_some().into()
 }
 
 /// Stack: -> a raw, shallow copy of `source`
@@ -67,7 +67,7 @@ trait Copier {
     /// Replaces each table among the values of the current copy. Stack: unchanged
     fn deepen(&mut self, queued: &mut i32) -> Option<()>;
 
-    /// Stack: root -> root copy
+    /// Stack: root objects_to -> the same, copy
     fn copy_all(&mut self) -> Option<()> {
         self.push_copy(ROOT)?;
         self.stack().push_nil();
@@ -96,6 +96,12 @@ trait Copier {
         if let Some(metatable) = lua.push_metatable(source) {
             for name in [Name::Metatable, Name::Pairs, Name::Gc] {
                 (name.push_field(lua, metatable) == Kind::Nil).then(|| lua.pop(1))?;
+            }
+            if lua.is_truthy(OBJECTS_TO) {
+                lua.push_value(OBJECTS_TO);
+                lua.push_value(metatable);
+                lua.call(1, 1);
+                (!lua.is_truthy(-1)).then(|| lua.pop(1))?;
             }
             lua.set_metatable(lua.table_at(-2)?, metatable);
             lua.pop(1);

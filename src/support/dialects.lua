@@ -41,6 +41,13 @@ function dialects.of(class)
   end
 end
 
+---@param class table or a plain table that a class has for a parent
+---@return any[]
+function dialects.parents_of(class)
+  local dialect = dialects.of(class)
+  return dialect and dialect.parents(class) or {}
+end
+
 ---@param object table
 ---@param metatable any its own
 ---@return table? class

@@ -8,6 +8,7 @@
 ---@class fastclass.NativeHost
 ---@field engines? string[] those that can run here, fastest first
 ---@field requested_engine? string
+---@field compile? fun(source: string, name: string): function?, string?
 ---@field is_c_function? fun(value: any): boolean
 local native = ...
 
@@ -72,7 +73,6 @@ local host = {
   select = needed("_G", "select"), tonumber = needed("_G", "tonumber"), tostring = needed("_G", "tostring"),
   pcall = needed("_G", "pcall"), xpcall = needed("_G", "xpcall"),
   unpack = optional("table", "unpack") or needed("_G", "unpack"),
-  loadfile = needed("_G", "loadfile"), setfenv = optional("_G", "setfenv"),
   ---@type tablelib
   table = copy_of("table", needed, { "concat", "insert", "remove", "sort" }),
   ---@type table<string, function?>
@@ -155,8 +155,25 @@ function host.table_extension(name)
   return opened
 end
 
+---@param name string
+---@return function? builtin unless a game has put a function of its own under that name
+local function builtin(name)
+  local candidate, getinfo = optional("_G", name), host.debug.getinfo
+  return candidate and (not getinfo or getinfo(candidate, "S").what == "C") and candidate or nil
+end
+
+---@type fun(source: string, name: string): function?, string?
+host.compile = native.compile
+  or builtin("loadstring")
+  or builtin("load")
+  or function()
+    return nil, "fastclass needs Lua's own load or loadstring for this, or else its native library"
+  end
+
 ---From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
-host.has_ephemerons = host.setfenv == nil and rawget(globals, "_VERSION") ~= "Lua 5.1"
+host.has_ephemerons = not host.is_luajit
+  and not host.has("setfenv")
+  and rawget(globals, "_VERSION") ~= "Lua 5.1"
 
 ---Lua's own `pairs`, or false if the program had replaced it. Native code may stand in for no other.
 ---@type function|false

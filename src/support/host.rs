@@ -48,6 +48,18 @@ pub fn open(lua: &mut Stack, twin: Table) {
     push_requested_engine(lua);
     lua.set_field(twin, "requested_engine");
     lua.set_function(twin, "is_c_function", is_c_function);
+    lua.set_function(twin, "compile", compile);
+}
+
+/// Stack: source name -> function, or nil and the message
+extern "C-unwind" fn compile(mut lua: Stack) -> Results {
+    lua.set_top(2);
+    if lua.compile(1, 2) {
+        return 1;
+    }
+    lua.push_nil();
+    lua.insert(-2);
+    2
 }
 
 /// Stack: -> the start of `FASTCLASS_ENGINE`, which is empty if unset

@@ -1,22 +1,22 @@
 -- An instance's own copy of a script's defaults, with a level's values laid over it.
-local deep_copy = require("support.deep_copy").any
+local deep_copy = require("support.deep_copy")
 local dialects = require("support.dialects")
 local host = require("support.host")
 local subscript = require("support.subscript")
 local text = require("template.text")
 
-local error, getmetatable, rawget = host.error, host.getmetatable, host.rawget
-local setmetatable, type = host.setmetatable, host.type
+local error, getmetatable, rawget, type = host.error, host.getmetatable, host.rawget, host.type
 
 ---Tables nested, or inherited, this deep are taken for a cycle.
 local MAX_DEPTH = 100
 
+local copy_natively, copy_in_lua = deep_copy.natively, deep_copy.in_lua
+
 local properties = {}
 
----@param defaults table
----@return table? base the plain table that it inherits from; a class has methods, not defaults
-local function base_of(defaults)
-  local metatable = getmetatable(defaults)
+---@param metatable any
+---@return table? base the plain table that it makes others inherit from; a class has methods, not defaults
+local function base_of(metatable)
   local base = type(metatable) == "table" and rawget(metatable, "__index")
   return type(base) == "table" and not dialects.of(base) and base or nil
 end
@@ -25,19 +25,28 @@ end
 ---@param defaults table
 ---@return table
 local function with_inherited(defaults)
-  local merged, source = {}, defaults
+  local metatable = getmetatable(defaults)
+  local base = metatable and base_of(metatable)
+  if not base then
+    return defaults
+  end
+  local merged = {}
+  for key, value in pairs(defaults) do
+    merged[key] = value
+  end
   for _ = 1, MAX_DEPTH do
-    for key, value in pairs(source) do
-      if merged[key] == nil and (source == defaults or key ~= "__index") then
+    for key, value in pairs(base) do
+      -- Methods and metamethods are found through the metatable, as before.
+      if merged[key] == nil and key ~= "__index" and type(value) ~= "function" then
         merged[key] = value
       end
     end
-    source = base_of(source) --[[@as table]]
-    if not source then
+    base = base_of(getmetatable(base))
+    if not base then
       break
     end
   end
-  return setmetatable(merged, getmetatable(defaults))
+  return merged
 end
 
 ---@param defaults any
@@ -49,8 +58,11 @@ function properties.copy(defaults, name)
   elseif type(defaults) ~= "table" then
     error(("the script's %s must be a table, not a %s"):format(name, type(defaults)), 0)
   end
-  return deep_copy(getmetatable(defaults) and base_of(defaults) and with_inherited(defaults) or defaults)
+  return copy_natively and copy_natively(defaults, base_of) or copy_in_lua(defaults, with_inherited)
 end
+
+---A short cut for `copy`, which may decline with nil.
+properties.copy_quickly, properties.inherits = copy_natively or function() end, base_of
 
 ---@param needed string
 ---@param value any
@@ -86,7 +98,7 @@ local function lay_over(target, overrides, name, skipped, depth)
       target[key] = value
     else
       ---@type any
-      local own = kind == "table" and rawget(target, key) == nil and deep_copy(default) or default
+      local own = kind == "table" and rawget(target, key) == nil and properties.copy(default, name) or default
       local needed, problem
       if given == "string" then
         own, needed = text.read(value, own)

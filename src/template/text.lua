@@ -14,26 +14,56 @@ local text = {}
 ---@return string
 local function trimmed(typed)
   typed = typed:gsub(NO_BREAK_SPACE, " ")
-  local first = typed:find("%S")
-  return first and typed:match(".*%S", first) or ""
+  local first = typed:find("[^ \t-\r]")
+  return first and typed:match(".*[^ \t-\r]", first) or ""
 end
 
----`tonumber` alone would take "nan" on some Luas, and "1,5" in some locales.
+---Beyond this, a whole number is a float on every Lua.
+local MAX_EXACT = 2 ^ 53
+
+---`tonumber` is given only digits and an exponent: its point depends on the locale, and the rest on the Lua.
+---@param typed string trimmed
+---@return number?
+local function float_of(typed)
+  local hex = typed:match("^0[xX]([0-9a-fA-F]+)$")
+  if hex then
+    local number = 0.0
+    for digit in hex:gmatch(".") do
+      number = number * 16 + tonumber(digit, 16)
+    end
+    return number
+  end
+  local sign, whole, fraction, rest = typed:match("^([+-]?)([0-9]*)%.?([0-9]*)(.*)")
+  local exponent = rest == "" and 0 or tonumber(rest:match("^[eE]([+-]?[0-9]+)$") or "")
+  if not exponent or whole .. fraction == "" then
+    return nil
+  end
+  exponent = exponent - #fraction
+  return tonumber(
+    ("%s%s%se%d"):format(
+      sign,
+      whole,
+      fraction,
+      exponent > 1e5 and 1e5 or exponent < -1e5 and -1e5 or exponent
+    )
+  )
+end
+
 ---@param typed string
 ---@param default number
 ---@return number?
 local function read_number(typed, default)
-  if typed:find("[^%d.eE+-]") then
-    typed = trimmed(typed)
-    if typed:find("[^%d.eE+-]") and not typed:find("^0[xX]%x+$") then
-      return nil
-    end
-  end
-  local number = tonumber(typed)
+  local number = float_of(trimmed(typed))
   if not number or number == 1 / 0 or number == -1 / 0 then
     return nil
-  elseif math_type then
-    return math_type(default) == "float" and number + 0.0 or to_integer(number) or number
+  elseif
+    math_type
+    and to_integer
+    and math_type(default) == "integer"
+    and number <= MAX_EXACT
+    and number >= -MAX_EXACT
+  then
+    return to_integer(number) or number
   end
   return number
 end

@@ -129,7 +129,8 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
     let function = memory.pointer(call, Vm::CALL_FUNCTION)?;
     ensure(function == memory.slot(lua, lua.top() as usize + 1)?)?;
 
-    ensure(memory.pointer(lua.state_address(), Vm::STATE_STACK)? + Vm::VALUE_SIZE == function)?;
+    let starts = Vm::STATE_STACK.map(|offset| memory.pointer(lua.state_address(), offset));
+    ensure(starts.into_iter().flatten().find(|&start| start <= function)? + Vm::VALUE_SIZE == function)?;
 
     let closure = memory.tagged(function, Vm::C_CLOSURE_TAG)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_FUNCTION)? == Stack::experiment_address())?;

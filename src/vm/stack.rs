@@ -191,14 +191,26 @@ impl Stack {
         api!(self, lua_pushcclosure, c_function(function), upvalues);
     }
 
+    /// Takes the indices of two strings, and returns whether the first compiled. Stack: -> function, or message
+    pub fn compile(&mut self, source: c_int, name: c_int) -> bool {
+        // Lua does not check compiled code, which could crash it.
+        let text = self.bytes_at(source).filter(|text| !text.starts_with(b"\x1b"));
+        let (Some(text), Some(name)) = (text, self.bytes_at(name)) else {
+            self.raise(&["expected source text and a name"]);
+        };
+        // Lua ends each string with a zero.
+        api!(self, luaL_loadbuffer, text.as_ptr().cast(), text.len(), name.as_ptr().cast()) == ffi::LUA_OK
+    }
+
     /// Stack: -> the compiled `source`, under the joined `name`
     pub fn push_chunk(&mut self, name: &[&str], source: &str) {
+        self.push_str(source);
         self.push_joined(name);
-        let (text, name) = (source.as_ptr().cast(), api!(self, lua_tostring, -1));
-        if api!(self, luaL_loadbuffer, text, source.len(), name) != ffi::LUA_OK {
+        if !self.compile(-2, -1) {
             api!(self, lua_error);
         }
-        self.replace(-2);
+        self.replace(-3);
+        self.pop(1);
     }
 
     /// Stack: -> string

@@ -29,8 +29,10 @@ end
 -- stylua: ignore
 ---@return fun(value: any, class: any): boolean
 return function()
+  -- Without an upvalue of its own, Lua 5.2 and 5.3 would give the last closure again.
+  local metatable_of = getmetatable
   return function(value, class)
-    local ancestor = getmetatable(value)
+    local ancestor = metatable_of(value)
     if not ancestor then return false elseif ancestor == class then return true end
     ancestor = ancestor._base
     if not ancestor then return false elseif ancestor == class then return true end

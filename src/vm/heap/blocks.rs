@@ -36,6 +36,10 @@ impl Blocks {
         self.segments.pages_in_use().map(|page| page.used as usize * page.block_bytes).sum()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.segments.pages_in_use().all(|page| page.used == 0)
+    }
+
     /// `None` for a size that is not from 1 to [`MAX_BYTES`], and if the system has no memory.
     #[inline(always)]
     pub fn allocate(&mut self, bytes: usize) -> Option<NonNull<u8>> {

@@ -11,10 +11,11 @@ use super::host::Header;
 use super::stack::api;
 use super::{Results, Stack};
 use blocks::{Blocks, MAX_BYTES};
-use mlua::ffi::{self, lua_Alloc};
+use mlua::ffi::{self, lua_Alloc, lua_State};
 use segments::Segments;
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr;
 
 /// LuaJIT keeps an address in 47 bits.
@@ -24,8 +25,8 @@ struct Heap {
     blocks: Blocks,
     previous: lua_Alloc,
     previous_data: *mut c_void,
-    /// Once `lua_close` has begun, the address of the main thread, whose block is the last to be freed.
-    last_block: usize,
+    /// Set once `lua_close` has begun. Its block is the last to be freed.
+    main_thread: *mut lua_State,
 }
 
 /// A `lua_Alloc`, whose data is a [`Heap`].
@@ -53,15 +54,13 @@ unsafe extern "C" fn allocate(heap: *mut c_void, old: *mut c_void, was: usize, s
 unsafe fn resize_or_pass_on(heap: *mut Heap, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
     // SAFETY: as the caller ensures. A new block has `size` bytes, and the old one is freed by its maker.
     unsafe {
-        let Heap { blocks, previous, previous_data, last_block } = &mut *heap;
+        let Heap { blocks, previous, previous_data, .. } = &mut *heap;
         let pass_on = |old, was, size| previous(*previous_data, old, was, size);
         let page = blocks.segments.page_of(old.cast());
         if page.is_none() && (old.is_null() || size == 0 || size > MAX_BYTES) {
             let result = pass_on(old, was, size);
-            // A host may have made other states with this allocator, and then the heap must stay.
-            let is_last = size == 0 && !old.is_null() && last_block.wrapping_sub(old.addr()) < was;
-            if is_last && blocks.bytes_in_use() == 0 {
-                drop(Box::from_raw(heap));
+            if size == 0 && !old.is_null() && !(*heap).main_thread.is_null() {
+                leave_if_done(heap, old.addr()..old.addr() + was);
             }
             return result;
         }
@@ -87,6 +86,29 @@ unsafe fn resize_or_pass_on(heap: *mut Heap, old: *mut c_void, was: usize, size:
             None => _ = pass_on(old, was, 0),
         }
         new
+    }
+}
+
+/// Drops the heap of a closing state that needs it no more.
+///
+/// # Safety
+/// The heap has its main thread, and `freed` is the block that has just been freed.
+unsafe fn leave_if_done(heap: *mut Heap, freed: Range<usize>) {
+    // SAFETY: as the caller ensures. The main thread is used only while its block has not been freed.
+    unsafe {
+        let Heap { blocks, previous, previous_data, main_thread } = &mut *heap;
+        let main = Stack(*main_thread);
+        if freed.contains(&main_thread.addr()) {
+            *main_thread = ptr::null_mut();
+            // A host may have made other states with this allocator, and then the heap must stay.
+            if blocks.is_empty() {
+                drop(Box::from_raw(heap));
+            }
+        } else if !previous_data.is_null() && blocks.is_empty() && main.allocator().1 == heap.cast() {
+            // LuaJIT frees its arena only if it finds its own allocator in place at the end.
+            ffi::lua_setallocf(main.0, *previous, *previous_data);
+            drop(Box::from_raw(heap));
+        }
     }
 }
 
@@ -138,7 +160,12 @@ impl Stack {
         let heap = ptr::NonNull::new(unsafe { alloc::alloc(Layout::new::<Heap>()) }).ok_or(NO_MEMORY)?;
         // SAFETY: it was allocated for a heap.
         unsafe {
-            heap.cast().write(Heap { blocks: Blocks::new(segments), previous, previous_data, last_block: 0 })
+            heap.cast().write(Heap {
+                blocks: Blocks::new(segments),
+                previous,
+                previous_data,
+                main_thread: ptr::null_mut(),
+            })
         };
         api!(self, lua_setallocf, allocate, heap.as_ptr().cast());
         Ok(())
@@ -147,9 +174,9 @@ impl Stack {
     /// Stack: -> a userdata whose finalizer tells the heap which block will be the last
     fn push_close_watcher(&mut self) {
         extern "C-unwind" fn note_main_thread(mut lua: Stack) -> Results {
-            let (is_main, address) = (api!(lua, lua_pushthread) == 1, lua.0.addr());
+            let (is_main, thread) = (api!(lua, lua_pushthread) == 1, lua.0);
             if let Some(heap) = lua.heap().filter(|_| is_main) {
-                heap.last_block = address;
+                heap.main_thread = thread;
             }
             0
         }

@@ -96,9 +96,13 @@ pub trait Layout {
 
     const STATE_TOP: usize;
     const STATE_CALL: usize;
-    /// Between the two lie the end of the stack and, before 5.4, an instruction.
-    const STATE_STACK: usize =
-        Self::STATE_CALL + size_of::<Pointer>() * if Self::VERSION < 0x54 { 3 } else { 2 };
+    /// The first of these that is not above the top. It follows the call, the end of the stack and, up to
+    /// Lua 5.4.0, an instruction.
+    const STATE_STACK: [usize; 2] = {
+        let [early, late] =
+            [Self::STATE_CALL + 2 * size_of::<Pointer>(), Self::STATE_CALL + 3 * size_of::<Pointer>()];
+        if Self::VERSION < 0x54 { [late, late] } else { [early, late] }
+    };
     const CALL_FUNCTION: usize = 0;
     /// The end of the stack that a call may use.
     const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();

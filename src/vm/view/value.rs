@@ -109,8 +109,10 @@ impl<'a> Value<'a> {
     pub fn stack_value(self, height: usize) -> Option<Self> {
         use mlua::ffi::{LUA_TTABLE, LUA_TTHREAD};
         (self.code() & 0x0f == LUA_TTHREAD).then_some(())?;
-        let place = self.object().follow(Vm::STATE_STACK).at(height.checked_mul(Vm::VALUE_SIZE)?);
-        let value = (place.0 < self.object().follow(Vm::STATE_TOP).0).then(|| Cell::whole(place).get())?;
+        let top = self.object().follow(Vm::STATE_TOP);
+        let mut starts = Vm::STATE_STACK.iter().map(|&offset| self.object().follow(offset));
+        let place = starts.find(|start| start.0 <= top.0)?.at(height.checked_mul(Vm::VALUE_SIZE)?);
+        let value = (place.0 < top.0).then(|| Cell::whole(place).get())?;
         Some(if (LUA_TTABLE..=LUA_TTHREAD).contains(&(value.code() & 0x0f)) { value } else { Self::nil() })
     }
 

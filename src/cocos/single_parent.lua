@@ -1,0 +1,61 @@
+-- What the two `class` functions with one parent share: that of cocos2d-x 3.3, and quick-cocos2d-x's.
+local host = require("support.host")
+local shapes = require("class.shapes")
+
+local type = host.type
+local allocate = shapes.allocate
+
+local NATIVE, LUA = 1, 2
+
+local single_parent = {}
+
+---@param parent any
+---@return boolean is_native whether a class with that parent has its instances made by a function
+function single_parent.is_native(parent)
+  return type(parent) == "function" or type(parent) == "table" and parent.__ctype == NATIVE
+end
+
+---@param name any
+---@param parent table|function
+---@return table class which keeps the `ctor` of a parent that is a class
+function single_parent.native_class(name, parent)
+  local class = { __create = parent }
+  if type(parent) == "table" then
+    for key, member in pairs(parent) do
+      class[key] = member
+    end
+    class.__create, class.super = parent.__create, parent
+  else
+    class.ctor = function() end
+  end
+  class.__cname, class.__ctype = name, NATIVE
+
+  function class.new(...)
+    local instance = class.__create(...)
+    for key, member in pairs(class) do
+      instance[key] = member
+    end
+    instance.class = class
+    instance:ctor(...)
+    return instance
+  end
+  return class
+end
+
+---Makes a table a class that is the metatable of its instances.
+---@param name any
+---@param class table
+function single_parent.finish_lua_class(name, class)
+  local shape = shapes.new(class)
+  class.__cname = name
+  class.__ctype = LUA
+  class.__index = class
+  function class.new(...)
+    local instance = allocate(nil, shape, class)
+    instance.class = class
+    instance:ctor(...)
+    return instance
+  end
+end
+
+return single_parent
