@@ -1,4 +1,4 @@
-.PHONY: demo help arena test test-long lint game figures mod fuzz stress stress-short rock check-rocks hosts cross
+.PHONY: demo help arena test test-long lint game figures mod static dist fuzz stress stress-short rock check-rocks hosts cross
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
@@ -14,6 +14,13 @@ arena: ## Runs the example of components, systems and templates
 
 mod: ## Makes the single file and the game's mod, in build/
 	@scripts/build/mod.sh
+
+static: ## A static library and its header, in build/static. LUA is 5.1 to 5.5 or luajit, and TARGET is cargo's
+	@scripts/build/static.sh '$(or $(LUA),5.1)' $(TARGET)
+
+dist: ## All that a release offers, in build/dist, each run once from its archive
+	@scripts/build/dist.sh
+	@scripts/test/dist.sh
 
 rock: ## Packs the last commit as a source rock
 	@scripts/build/rock.sh

@@ -3,7 +3,7 @@ name = "fastclass"
 description =
   "Finds the mod that leaks: c_leaks(), c_census() and c_why() in the console. It changes no behaviour."
 author = "The fastclass authors"
-version = "0.1.0"
+version = "0.2.0"
 forumthread = ""
 
 api_version = 6

@@ -1,3 +1,4 @@
+-- For commands that name this file. It builds the checkout that it is in, as the newest one does.
 rockspec_format = "3.0"
 package = "fastclass"
 version = "0.1.0-1"
@@ -8,7 +9,7 @@ source = { url = "git+https://example.invalid/fastclass.git" }
 
 description = {
   summary = "A fast drop-in replacement for Don't Starve Together's Class",
-  detailed = "Native props, is_a, construction and instance tracking. Building it needs Rust's cargo.",
+  detailed = "Native props, is_a, construction and instance tracking. Without Rust's cargo, it is plain Lua.",
   license = "MIT",
 }
 
@@ -17,8 +18,10 @@ dependencies = { "lua >= 5.1, < 5.6" }
 build = {
   type = "command",
   build_command = '"$(LUA)" scripts/build/rock_build.lua',
-  install = { lib = { fastclass = "build/rock/fastclass.so" } },
-  platforms = { windows = { install = { lib = { fastclass = "build/rock/fastclass.dll" } } } },
+  install_command = '"$(LUA)" scripts/build/rock_build.lua install "$(LIBDIR)" "$(LUADIR)"',
+  platforms = {
+    windows = { build_command = '"$(LUA)" scripts/build/rock_build.lua build "$(LUA_LIBDIR)" "$(LUALIB)"' },
+  },
   copy_directories = { "docs", "examples", "types" },
 }
 

@@ -13,14 +13,21 @@ interpreter_of() { case $1 in 5.*) echo "lua$1" ;; openresty) echo luajit-openre
 feature_of() { case $1 in 5.*) echo "lua${1:0:1}${1:2:1}" ;; *) echo luajit ;; esac; }
 engines_of() { case $1 in 5.*) echo direct api lua ;; *) echo lua ;; esac; }
 
+# built_by CRATE_TYPE ENDING CARGO_COMMAND [ARGUMENT]...: builds, and prints where the user's settings put the file.
+built_by() {
+  local kind=$1 ending=$2 command=$3
+  shift 3
+  cargo "$command" --quiet --locked --release --no-default-features --message-format json-render-diagnostics "$@" |
+    grep "\"crate_types\":\[\"$kind\"\],\"name\":\"fastclass\"" | grep -oE "\"[^\"]*$ending\"" | tr -d '"'
+}
+
 # build_library FEATURE: leaves build/FEATURE/fastclass.so
 build_library() {
   # The features share one output, so cargo would link it anew at each change of feature.
   [ -e "build/$1/fastclass.so" ] && [ -z "$(find src Cargo.* build.rs -newer "build/$1/fastclass.so")" ] && return
-  cargo build --quiet --locked --release --no-default-features --features "$1"
+  local built
+  built=$(built_by cdylib '\.(so|dylib)' build --features "$1") || return
   mkdir -p "build/$1"
-  local built=${CARGO_TARGET_DIR:-target}/release/libfastclass
-  [ "$(uname)" = Darwin ] && built=$built.dylib || built=$built.so
   install -m 755 "$built" "build/$1/fastclass.so"
 }
 
@@ -119,4 +126,12 @@ build_host() {
   mkdir -p "$(dirname "$output")"
   ${CC:-cc} "$@" -DLUA_USE_POSIX -DLUA_USE_DLOPEN -I"$source" "$source"/*.c lua_tests/hosts/host.c \
     -o "$output" -Wl,-E -lm -ldl -pthread
+}
+
+# Prints the first example of the README.
+readme_example() { awk '/^```/ && inside { exit } inside; /^```lua/ { inside = 1 }' "$TOOLS/../README.md"; }
+
+# check_readme_example COMMAND...: which runs that example, and must print what it says.
+check_readme_example() {
+  diff <(readme_example | sed -n 's/.*--> //p' | tr -s ' ') <("$@" | tr -d '\r' | tr '\t' ' ')
 }

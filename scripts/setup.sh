@@ -54,6 +54,14 @@ case $1 in
       liblua5.3-dev:/usr/include/lua5.3/lua.h liblua5.4-dev:/usr/include/lua5.4/lua.h
     conda_forge luarocks=3.13 luarocks luarocks-3.13
     ;;
+  static)
+    debian cmake:cmake
+    ;;
+  dist)
+    debian zip:zip unzip:unzip
+    [ -d "$TOOLS/sysroot" ] || micromamba create --quiet --yes --prefix "$TOOLS/sysroot" \
+      --override-channels --channel conda-forge sysroot_linux-64=2.17
+    ;;
   hosts)
     debian love:love neovim:nvim pkg-config:pkg-config liblua5.4-dev:/usr/include/lua5.4
     ;;

@@ -1,6 +1,6 @@
 -- What a release is. The library's entry points and the single file's contents follow from it.
 return {
-  version = "0.1.0",
+  version = "0.2.0",
   modules = {
     "fastclass",
     "fastclass.cocos",

@@ -1,9 +1,11 @@
--- Fills build/rock for LuaRocks: with the native library for the Lua that runs this script, or without
--- cargo with the single file. The rockspec passes what LuaRocks knows of that Lua's library, for Windows.
+-- The rock's two steps. `build` leaves in build/rock the native library for the Lua that runs this script,
+-- or without cargo the single file. On Windows it is told what LuaRocks knows of that Lua's library.
 --
---   lua scripts/build/rock_build.lua [LUA_LIBDIR LUALIB]
+--   lua scripts/build/rock_build.lua [build [LUA_LIBDIR LUALIB]]
+--   lua scripts/build/rock_build.lua install LIBDIR LUADIR
 local IS_WINDOWS = package.config:sub(1, 1) == "\\"
 local OUTPUT = "build/rock/fastclass" .. (IS_WINDOWS and ".dll" or ".so")
+local SINGLE_FILE = "build/rock/fastclass.lua"
 
 ---@param command string
 ---@return boolean
@@ -45,7 +47,14 @@ local function with(variables)
   return prefix
 end
 
+---@param path string
+local function make_folder(path)
+  local windows_form = ('if not exist "@" mkdir "@"'):gsub("@", { ["@"] = path:gsub("/", "\\") })
+  assert(succeeds(IS_WINDOWS and windows_form or with({ FOLDER = path }) .. [[sh -c 'mkdir -p "$FOLDER"']]))
+end
+
 ---Where the interpreter's processor is not the one that cargo builds for.
+---@param host string
 ---@return string? target
 local function windows_target(host)
   local program = read(arg[-1])
@@ -65,8 +74,8 @@ local function build_library()
     assert(succeeds("cargo -vV >build/rock/version.txt"))
     local target = windows_target(read("build/rock/version.txt"):match("host: (%S+)"))
     command = command .. (target and " --target " .. target or "")
-    if arg[2] and arg[2] ~= "" and not os.getenv("LUA_LIB_NAME") then
-      variables.LUA_LIB, variables.LUA_LIB_NAME = arg[1], arg[2]:gsub("%.[^.]*$", ""):gsub("^lib", ""):gsub("%.dll$", "")
+    if arg[3] and arg[3] ~= "" and not os.getenv("LUA_LIB_NAME") then
+      variables.LUA_LIB, variables.LUA_LIB_NAME = arg[2], arg[3]:gsub("%.[^.]*$", ""):gsub("^lib", ""):gsub("%.dll$", "")
     end
   elseif succeeds("ldd --version 2>&1 | grep -q musl") then
     -- There Rust links statically unless told not to, and then makes no shared library.
@@ -88,14 +97,36 @@ local function build_library()
   stop("cargo made no shared library")
 end
 
-succeeds(IS_WINDOWS and "if not exist build\\rock mkdir build\\rock" or "mkdir -p build/rock")
-os.remove(OUTPUT)
-os.remove("build/rock/fastclass.lua")
-if succeeds("cargo --version >" .. (IS_WINDOWS and "NUL" or "/dev/null") .. " 2>&1") then
-  build_library()
-else
-  arg = { [0] = "scripts/bundle.lua", "build/rock/fastclass.lua" }
+local function build()
+  make_folder("build/rock")
+  os.remove(OUTPUT)
+  os.remove(SINGLE_FILE)
+  if succeeds("cargo --version >" .. (IS_WINDOWS and "NUL" or "/dev/null") .. " 2>&1") then
+    return build_library()
+  end
+  rawset(_G, "arg", { [0] = "scripts/bundle.lua", SINGLE_FILE })
   dofile(arg[0])
   print("fastclass: cargo was not found, so this installs the lua engine, which is slower.")
   print("fastclass: for the native one, install Rust 1.88 or later and then this rock again.")
+end
+
+---@param libraries string
+---@param modules string
+local function install(libraries, modules)
+  if not io.open(SINGLE_FILE) then
+    make_folder(libraries)
+    return write(libraries .. OUTPUT:match("/[^/]*$"), read(OUTPUT))
+  end
+  -- With a file of its own, a submodule can be the first to be required, as with the library.
+  for _, name in ipairs(dofile("src/manifest.lua").modules) do
+    local path = modules .. "/" .. name:gsub("%.", "/") .. ".lua"
+    make_folder(path:match("^(.*)/"))
+    write(path, name == "fastclass" and read(SINGLE_FILE) or ('require("fastclass")\nreturn package.preload[%q]()\n'):format(name))
+  end
+end
+
+if arg[1] == "install" then
+  install(arg[2], arg[3])
+else
+  build()
 end

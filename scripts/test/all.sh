@@ -36,6 +36,7 @@ long() {
   local status=0
   scripts/test/specs.sh --tags=slow || status=1
   LUAS='5.4.0 5.4.9' scripts/test/specs.sh --exclude-tags=slow || status=1
+  check "linked into an engine" scripts/test/static.sh || status=1
   check "random programs" scripts/test/fuzz.sh 60000 || status=1
   return $status
 }

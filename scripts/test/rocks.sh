@@ -1,14 +1,15 @@
 #!/usr/bin/env bash
 # Installs the last commit in each way that LuaRocks offers, removes the checkout, and runs the demo
-# with each installed copy. Lua 5.5 needs LuaRocks 3.13, which comes from conda-forge.
+# and the README's example with each installed copy. Lua 5.5 needs LuaRocks 3.13, which comes from conda-forge.
 source scripts/common.sh
 scripts/setup.sh check-rocks
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-rockspec=fastclass-0.1.0-1.rockspec
+rockspec=$(basename "$(ls rockspec/fastclass-[0-9]*.rockspec | sort -V | tail -n 1)")
 git clone --quiet . "$work/checkout"
 headers55=$(source_of 5.5)
+readme_example >"$work/readme.lua"
 cd "$work/checkout"
 
 # rocks LUA TREE ARGUMENT...
@@ -32,10 +33,28 @@ rocks 5.1 source-rock install build/fastclass-*.src.rock
 rocks 5.3 git-url build build/$rockspec
 luarocks --lua-version 5.4 test rockspec/$rockspec
 
-mkdir "$work/no-cargo"
-PATH=$work/no-cargo "$(command -v lua5.1)" scripts/build/rock_build.lua >"$work/log" 2>&1 && exit 1
-[ "$(wc -l <"$work/log")" = 1 ]
-grep 'cargo was not found' "$work/log"
+rocks 5.2 first-rockspec make rockspec/fastclass-0.1.0-1.rockspec
+
+# The user's own settings. The first also leaves the library of another Lua where cargo usually puts it.
+CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') rocks 5.1 build-target make rockspec/$rockspec
+CARGO_PROFILE_RELEASE_PANIC=abort rocks luajit abort make rockspec/$rockspec
+LUA_CPATH="$work/trees/luajit-abort/lib/lua/5.1/?.so" luajit -e 'assert(not pcall(require("fastclass.heap").enable, 1))'
+CARGO_TARGET_DIR=$work/elsewhere RUSTFLAGS=-Cdebuginfo=1 rocks 5.3 flags make rockspec/$rockspec
+RUSTFLAGS=--no-such-flag luarocks --lua-version 5.3 --tree "$work/failed" make rockspec/$rockspec >"$work/log" 2>&1 && exit 1
+grep 'the build failed' "$work/log"
+
+# Outside the rock, "abort" is refused for LuaJIT and works on stock Lua.
+export CARGO_PROFILE_RELEASE_PANIC=abort
+(build_library luajit) >"$work/log" 2>&1 && exit 1
+grep -m 1 'would abort LuaJIT' "$work/log"
+build_library lua51
+LUA_CPATH='build/lua51/?.so' luajit -e 'print(pcall(require, "fastclass"))' | grep 'would abort LuaJIT'
+LUA=lua5.1 LUA_PATH='./?.lua;;' LUA_CPATH='build/lua51/?.so;;' run_specs 'panic = "abort"' lua_tests/contract
+unset CARGO_PROFILE_RELEASE_PANIC
+
+PATH=/usr/bin:/bin rocks 5.4 no-cargo make rockspec/$rockspec
+grep 'installs the lua engine' "$work/log"
+LUA_PATH="$work/trees/5.4-no-cargo/share/lua/5.4/?.lua" lua5.4 -e 'require "fastclass.cocos.quick"'
 
 cd "$work"
 rm -rf checkout
@@ -43,5 +62,7 @@ for tree in trees/*; do
   name=${tree#trees/}
   echo "== $name"
   ls "$tree"/lib/luarocks/*/fastclass/*/types/fastclass.lua >/dev/null
-  LUA_CPATH="$(echo "$tree"/lib/lua/*)/?.so" "$(interpreter_of "${name%%-*}")" "$tree"/lib/luarocks/*/fastclass/*/examples/demo.lua
+  export LUA_CPATH="$(echo "$tree"/lib/lua/*)/?.so" LUA_PATH="$(echo "$tree"/share/lua/*)/?.lua"
+  "$(interpreter_of "${name%%-*}")" "$tree"/lib/luarocks/*/fastclass/*/examples/demo.lua
+  check_readme_example "$(interpreter_of "${name%%-*}")" readme.lua
 done
