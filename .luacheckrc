@@ -12,10 +12,12 @@ files["lua_tests/model"] = { allow_defined = true, ignore = { "131" } }
 files["**/modinfo.lua"] = { allow_defined_top = true, ignore = { "131" } }
 files["**/mod*main.lua"] = {
   read_globals = { "AddPrefabPostInit", "AddSimPostInit", "Class", "GetModConfigData", "GLOBAL", "MODROOT" },
-  ignore = { "122" },
+  ignore = { "122", "241" },
 }
 files["examples/hosts/love"] = { globals = { "love" } }
 files["examples/hosts/neovim.lua"] = { read_globals = { "vim" } }
+files["lua_tests/types"] = { ignore = { "113" } }
+files["types/globals.lua"] = { allow_defined_top = true, ignore = { "131" } }
 files["types"] = { unused_args = false, self = false, ignore = { "241" } }
 -- The harness stands in for the game's executable, which makes globals.
 files["benches/game"] = { globals = { "_G" } }

@@ -3,12 +3,18 @@
 ---Called after each write to a prop, also when the value is unchanged.
 ---@alias fastclass.Setter fun(self: any, new: any, old: any)
 
----Call it to make an instance. Describe your own classes as `---@class Health: fastclass.Class`.
----@class fastclass.Class
----@field _base? table
----@field _ctor? function
+---What `fastclass.ecs` gives a component, and reads from it.
+---@class fastclass.Component
+---@field entity fastclass.ecs.Entity set once the constructor has run, and false after removal
+---@field unique? boolean
+---@field pool_limit? integer
+---@field native_twin? any
+
+---Describe your own classes as `---@class Health: fastclass.Class`, and their members are checked.
+---@class fastclass.Class: fastclass.Component
+---@field _base? any
+---@field _ctor fun(self: any, ...: any)
 ---@field is_instance fun(value: any): boolean called with a dot
----@field [any] any
 ---@overload fun(...: any): any
 local Class = {}
 
@@ -25,13 +31,13 @@ function Class:is_class() end
 ---@field engine "direct"|"api"|"lua"
 ---@field _VERSION string
 ---@field ClassRegistry table<table, table> each class, with a copy of what it inherited
----@overload fun(base?: table|function, constructor?: function, props?: table<any, fastclass.Setter>): fastclass.Class
+---@overload fun(base?: table|function, constructor?: function, props?: table<any, fastclass.Setter>): table
 local fastclass = {}
 
 ---@param base? table|function a class to inherit from, or the constructor if there is no base
 ---@param constructor? function
 ---@param props? table<any, fastclass.Setter> fields whose writes call a setter
----@return fastclass.Class
+---@return table
 function fastclass.Class(base, constructor, props) end
 
 ---Makes a write that changes the field an error. The object's class must have props.
@@ -58,7 +64,8 @@ function fastclass.ReloadedClass(class) end
 function fastclass.HandleClassInstanceTracking() end
 
 ---Sets the globals of class.lua, taking over from it if it has run.
+---@param options? { generation?: "current"|"older" }
 ---@return integer adopted how many existing classes were upgraded
-function fastclass.install() end
+function fastclass.install(options) end
 
 return fastclass

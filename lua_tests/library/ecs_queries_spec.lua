@@ -229,20 +229,16 @@ describe("a world", function()
     "keeps under 700 bytes for an entity of three components #slow",
     function()
       world:AddSystem({ A, B }, h.nothing)
-      local components = {}
-      local function make(count, attach)
-        return h.bytes_kept(function()
-          for position = 1, count do
-            local entity = attach and world:CreateEntity()
-            for place, Type in ipairs({ A, B, C }) do
-              components[position * 3 + place] = attach and entity:AddComponent(Type, 1) or false
-            end
+      local bytes = h.bytes_kept(function()
+        for _ = 1, 10000 do
+          local entity = world:CreateEntity()
+          for _, Type in ipairs({ A, B, C }) do
+            entity:AddComponent(Type, 1)
           end
-        end)
-      end
-      make(10000, false)
+        end
+      end)
       -- A component of two fields is 144 bytes.
-      assert.is_true(make(10000, true) / 10000 - 3 * 144 < 700)
+      assert.is_true(bytes / 10000 - 3 * 144 < 700)
     end
   )
 end)

@@ -103,11 +103,11 @@ describe("fastclass survives", function()
   it("finalizers that edit a table while it is copied #slow", function()
     local clone, list = h.part("cocos").clone, nil
     local function add_fields()
-      list.b, list.c = true, true
+      rawset(rawset(list, "b", true), "c", true)
     end
     for round = 1, 30000 do
-      h.finalizable(add_fields)
       list = { [1] = ("x"):rep(round % 97), [2] = true, [3] = true, a = true }
+      h.finalizable(add_fields)
       local copy = round % 8 > 0 and clone(list) or Class(list)
       fastclass.ReloadedClass(copy)
       assert(copy[1] and copy[2] and copy[3] and copy.a, "the copy lost what was there all along")

@@ -2,7 +2,7 @@
 local h = require("lua_tests.support.helpers")
 local process = require("lua_tests.support.process")
 
-local LIBRARY = package.cpath:match("^%./(build/[^;]*)%?%.so")
+local LIBRARY = os.getenv("LUA_CPATH"):match("^%./(build/[^;]*)%?%.so")
 local NATIVE_ENGINE = h.is_luajit and "lua" or "direct"
 
 -- `prepare` is shell code that may add to the folder $game/third_party.
@@ -78,7 +78,8 @@ describe("the single file in a game's folder", function()
   end)
 
   it("is made by this Lua alone, from any folder", function()
-    local command = 'cd / && lua=$(command -v %s) && %s "$lua" "$OLDPWD/scripts/bundle.lua" | cmp - "$OLDPWD/build/fastclass.lua"'
+    local command =
+      'cd / && lua=$(command -v %s) && %s "$lua" "$OLDPWD/scripts/bundle.lua" | cmp - "$OLDPWD/build/fastclass.lua"'
     assert.equal("", process.shell(command:format(os.getenv("LUA"), "LUA_PATH= LUA_CPATH=")))
   end)
 end)

@@ -36,11 +36,11 @@ end
 
 -- The words of an environment variable that scripts/test/all.sh sets.
 function process.words(variable)
-  local words = {}
+  local list = {}
   for word in assert(os.getenv(variable), "set " .. variable):gmatch("%S+") do
-    words[#words + 1] = word
+    list[#list + 1] = word
   end
-  return words
+  return list
 end
 
 return process

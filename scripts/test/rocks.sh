@@ -8,6 +8,9 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 rockspec=$(basename "$(ls rockspec/fastclass-[0-9]*.rockspec | sort -V | tail -n 1)")
 git clone --quiet . "$work/checkout"
+provide_lua 5.5
+mkdir -p "$work/lua5.5/bin"
+cp "$(command -v lua5.5)" "$work/lua5.5/bin"
 headers55=$(source_of 5.5)
 readme_example >"$work/readme.lua"
 cd "$work/checkout"
@@ -18,7 +21,7 @@ rocks() {
   shift 2
   case $lua in
     luajit) luarocks --lua-version 5.1 --tree "$tree" "$@" LUA="$(command -v luajit)" ;;
-    5.5) luarocks-3.13 --lua-version 5.5 --lua-dir "$TOOLS" --tree "$tree" "$@" LUA_INCDIR="$headers55" ;;
+    5.5) luarocks-3.13 --lua-version 5.5 --lua-dir "$work/lua5.5" --tree "$tree" "$@" LUA_INCDIR="$headers55" ;;
     *) luarocks --lua-version "$lua" --tree "$tree" "$@" ;;
   esac >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
 }

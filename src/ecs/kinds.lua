@@ -84,7 +84,8 @@ function kinds.get(known, class)
       pool = {},
       pooled = 0,
     }
-    kind.kind, known[class] = kind, kind
+    kind.kind = kind
+    known[class] = kind
   end
   return known[class]
 end

@@ -7,7 +7,7 @@ local events = require("ecs.events")
 local host = require("support.host")
 local lifecycle = require("template.lifecycle")
 local removal = require("ecs.removal")
-local World = require("ecs.systems")
+local system_methods = require("ecs.systems")
 
 local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
 local pcall, rawget, setmetatable, tostring = host.pcall, host.rawget, host.setmetatable, host.tostring
@@ -31,6 +31,7 @@ local MAX_CLEARINGS = 100
 ---@field _events fastclass.Events
 ---@field _phases table<string, fastclass.Phase>
 ---@field _systems table<table, fastclass.System> under their handles, weakly
+local World = system_methods
 
 ---@param id any
 ---@return fastclass.Entity?

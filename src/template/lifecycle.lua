@@ -145,6 +145,7 @@ function lifecycle.spawner(index_for, enter)
       script = scripts.resolve(script)
       metatable = metatables[script] or meet(script)
     end
+    ---@cast script table
     local per_instance = copy_quickly(script.PropertiesInstance, inherits)
       or properties.copy(script.PropertiesInstance, "PropertiesInstance")
     if options == nil then
@@ -250,7 +251,9 @@ function lifecycle.shut_down(instance, _, steps)
     for position = #sides, 1, -1 do
       cascade.push(steps, function()
         local hook = hook_of(instance, sides[position], name)
-        return hook and hook(instance)
+        if hook then
+          hook(instance)
+        end
       end, instance)
     end
     cascade.push(steps, cascade.call_hook, instance, name)

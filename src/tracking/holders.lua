@@ -41,20 +41,20 @@ end
 ---@return fastclass.Cause[] causes
 local function find_causes(state, label_of)
   local objects, causes = {}, {}
+  local start, cause
   function state.meet(object, metatable)
-    local label = label_of(object, metatable)
-    if label then
+    local label = not rawequal(object, start) and label_of(object, metatable)
+    if label and cause then
+      cause.count = cause.count + 1
+    elseif label then
       objects[#objects + 1], causes[#causes + 1] = object, { label = label, count = 1 }
+      return true
     end
-    return label ~= nil
   end
   walk.from_roots(state)
 
-  for position, start in ipairs(objects) do
-    local cause = causes[position]
-    function state.meet(object, metatable)
-      cause.count = cause.count + (not rawequal(object, start) and label_of(object, metatable) and 1 or 0)
-    end
+  for position, object in ipairs(objects) do
+    start, cause = object, causes[position]
     search.spread(state, { start })
   end
   return objects, causes

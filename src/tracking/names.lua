@@ -85,7 +85,7 @@ end
 ---@return string
 function names.source_of(code)
   local place = place_of(type(code) == "table" and origin.of[code] or code)
-  place = place or type(code) == "table" and place_of_constructor(code)
+  place = place or type(code) == "table" and place_of_constructor(code) or nil
   return place and place.source or names.UNKNOWN
 end
 

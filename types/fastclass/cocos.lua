@@ -1,18 +1,19 @@
 ---@meta fastclass.cocos
 
 ---Describe your own classes as `---@class Hero: fastclass.cocos.Class`.
----@class fastclass.cocos.Class
+---@class fastclass.cocos.Class: fastclass.Component
 ---@field __cname string
----@field super? table the first parent that is a Lua table
+---@field super any the first parent that is a Lua table
 ---@field new fun(...: any): any called with a dot
 ---@field create fun(self: any, ...: any): any
----@field [any] any
+---@field class any an instance's class
 
+---@class fastclass.cocos
 local cocos = {}
 
 ---@param name string
 ---@param ... table|function parents: classes, plain tables, and at most one native class or creating function
----@return fastclass.cocos.Class
+---@return table
 function cocos.class(name, ...) end
 
 ---Whether the object's class, or any ancestor of it, has that name.

@@ -3,8 +3,11 @@
 ---@class fastclass.ecs.Entity
 ---@field id any
 ---@field world fastclass.ecs.World false once the entity has been removed
----@field [any] any
 local Entity = {}
+
+---An entity from a template, which also has its script's members.
+---@class fastclass.ecs.ScriptedEntity: fastclass.ecs.Entity
+---@field [any] any
 
 ---Makes a component, or takes one from the pool, attaches it and calls its `Awake`.
 ---@generic Component: table
@@ -16,7 +19,7 @@ function Entity:AddComponent(Type, ...) end
 ---The first component of exactly that class.
 ---@generic Component: table
 ---@param Type Component
----@return Component?
+---@return Component component nil if it has none
 function Entity:GetComponent(Type) end
 
 ---The components of that class and of its subclasses, in the order added.
@@ -26,7 +29,7 @@ function Entity:GetComponent(Type) end
 function Entity:GetComponents(Type) end
 
 ---Detaches the component, and calls its `OnDetach` and `Reset`.
----@param component table|userdata
+---@param component table|userdata or its class, for the first of exactly that class
 function Entity:RemoveComponent(component) end
 
 ---@return boolean is_valid false from the start of the entity's removal
@@ -35,32 +38,79 @@ function Entity:IsValid() end
 ---What `AddSystem` returns, for `RemoveSystem`.
 ---@class fastclass.ecs.System
 
+---The types that an entity must have, which are passed on.
+---@class fastclass.ecs.Filter
+---@field [integer] table
+---@field without? table[] it must have none of these
+---@field any? table[] it must have one of these
+
+---@class fastclass.ecs.Query
+local Query = {}
+
+---@return fun(): fastclass.ecs.ScriptedEntity, any, any, any, any, ... iterator of each entity and its components
+function Query:Each() end
+
+---@return integer
+function Query:Count() end
+
+---@param callback fun(entity: fastclass.ecs.ScriptedEntity)
+---@return fastclass.ecs.Query self
+function Query:OnAdded(callback) end
+
+---@param callback fun(entity: fastclass.ecs.ScriptedEntity)
+---@return fastclass.ecs.Query self
+function Query:OnRemoved(callback) end
+
+---@param less? fun(a: fastclass.ecs.ScriptedEntity, b: fastclass.ecs.ScriptedEntity): any
+---@return fastclass.ecs.Query self
+function Query:SortBy(less) end
+
 ---@class fastclass.ecs.World
 local World = {}
 
+---With a script or options, the entity is also an instance of a template, and the unknown keys' paths follow.
 ---@return fastclass.ecs.Entity
+---@overload fun(self: fastclass.ecs.World, script: table|string, options?: fastclass.template.Options): fastclass.ecs.ScriptedEntity, string[]
+---@overload fun(self: fastclass.ecs.World, script: nil, options: fastclass.template.Options): fastclass.ecs.Entity, string[]
 function World:CreateEntity() end
 
----An entity that is also an instance of a template.
----@param script table
----@param options? fastclass.template.Options
----@return fastclass.ecs.Entity entity
----@return string[] skipped the paths of unknown keys, sorted
-function World:CreateEntity(script, options) end
-
 ---@param id any
----@return fastclass.ecs.Entity?
+---@return fastclass.ecs.ScriptedEntity?
 function World:GetEntity(id) end
 
 ---Destroys the entity if it is from a template, then detaches its components, last first.
 ---@param entity fastclass.ecs.Entity
 function World:RemoveEntity(entity) end
 
----@param types table[] component classes
----@param action fun(dt: any, ...: any) called with the first component of each type, for each entity that has all
+---@return fastclass.ecs.ScriptedEntity[] entities in the order of creation
+function World:Entities() end
+
+---@param entity fastclass.ecs.Entity
+---@return any[] components in the order added
+function World:Components(entity) end
+
+---Removes every entity, and keeps the systems and queries.
+function World:Clear() end
+
+---@param filter fastclass.ecs.Filter
+---@return fastclass.ecs.Query
+function World:Query(filter) end
+
+---@param query fastclass.ecs.Query
+function World:RemoveQuery(query) end
+
+---@generic A, B, C, D
+---@param selector { [1]: A?, [2]: B?, [3]: C?, [4]: D?, without: table[]?, any: table[]? }|fastclass.ecs.Query|nil
+---@param action fun(dt: any, a: A, b: B, c: C, d: D, ...: any) called for each entity that matches, or without a filter once
 ---@param phase? string "update" unless given
 ---@return fastclass.ecs.System
-function World:AddSystem(types, action, phase) end
+function World:AddSystem(selector, action, phase) end
+
+---@param system fastclass.ecs.System
+function World:PauseSystem(system) end
+
+---@param system fastclass.ecs.System
+function World:ResumeSystem(system) end
 
 ---@param system fastclass.ecs.System
 function World:RemoveSystem(system) end
@@ -74,6 +124,7 @@ function World:Update(dt) end
 ---@param argument? any
 function World:Run(phase, argument) end
 
+---@class fastclass.ecs
 local ecs = {}
 
 ---@return fastclass.ecs.World

@@ -6,8 +6,26 @@
 ---@field archetype? string
 ---@field Properties? table
 ---@field PropertiesInstance? table
+---@field server? boolean whether the hooks in the script's `Server` run too
+---@field client? boolean likewise for `Client`
 
+---@class fastclass.template
 local template = {}
+
+---Runs a file that defines a global table named after it. Loading it again updates the same table.
+---@param path string
+---@return table script
+function template.load(path) end
+
+---Lays overrides over a live instance, all or none, then calls `OnPropertyChange`.
+---@param instance table
+---@param edits { Properties?: table, PropertiesInstance?: table }
+---@return string[] skipped the paths of unknown keys, sorted
+function template.edit(instance, edits) end
+
+---Calls `OnReset`.
+---@param instance table
+function template.reset(instance) end
 
 ---Makes an instance with its own Properties and PropertiesInstance, then calls `OnSpawn` and `OnInit`.
 ---@generic Script: table
@@ -15,10 +33,11 @@ local template = {}
 ---@param options? fastclass.template.Options
 ---@return Script instance
 ---@return string[] skipped the paths of unknown keys, sorted
+---@overload fun(name: string, options?: fastclass.template.Options): any, string[]
 function template.spawn(script, options) end
 
 ---Names a set of Properties for instances of the script to share.
----@param script table
+---@param script table|string
 ---@param name string
 ---@param overrides? table
 ---@return table Properties

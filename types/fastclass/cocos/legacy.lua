@@ -1,17 +1,17 @@
 ---@meta fastclass.cocos.legacy
 
----@class fastclass.cocos.legacy.Class
+---@class fastclass.cocos.legacy.Class: fastclass.Component
 ---@field __cname string
 ---@field __ctype 1|2 1 if a creating function makes the instances
----@field super? table
+---@field super any
 ---@field new fun(...: any): any called with a dot
----@field [any] any
 
+---@class fastclass.cocos.legacy
 local legacy = { clone = require("fastclass.cocos").clone }
 
 ---@param name string
 ---@param parent? table|function a class or plain table to copy, or a creating function
----@return fastclass.cocos.legacy.Class
+---@return table
 function legacy.class(name, parent) end
 
 ---Sets the globals `class` and `clone`.
