@@ -33,7 +33,8 @@ local function step(machine, operation)
   else
     succeeded = note_outcome(machine, pcall(operation, machine))
   end
-  return table.concat(machine.trace, " | "), succeeded
+  -- Two programs that drew different numbers would go on to differ far from the cause.
+  return table.concat(machine.trace, " | ") .. " | " .. machine.state, succeeded
 end
 
 -- Returns how many of the operations succeeded.

@@ -7,10 +7,10 @@ local unpack = require("lua_tests.support.helpers").unpack
 
 local operations, changes = {}, {}
 
-local function meddle(m)
+local function meddle(m, only_fails)
   if m:one_in(40) then
     error({ stamp = "raised" })
-  elseif m.depth < 3 and m:one_in(5) then
+  elseif not only_fails and m.depth < 3 and m:one_in(5) then
     m.depth = m.depth + 1
     m:pick(changes)(m)
     m.depth = m.depth - 1
@@ -80,6 +80,7 @@ local function operation(weight, action, is_change)
     function(m)
       if not m.world then
         m.world, m.types, m.systems, m.queries, m.serial = m.api.World(), define_types(m), {}, {}, 0
+        m.has_one_watcher = m:one_in(2)
         create_entity(m)
       end
       return action(m)
@@ -172,9 +173,15 @@ operation(1, function(m)
   local query, name = m.world:Query(random_filter(m)), m:random(1000)
   for _, method in ipairs({ "OnAdded", "OnRemoved" }) do
     if m:one_in(4) then
+      -- Where one change makes two callbacks due and the first makes a change, the second may come before or
+      -- after that returns. So a program has either one query with callbacks, or callbacks that change nothing.
+      if m.has_one_watcher and m.watcher and m.watcher ~= query then
+        m.world:RemoveQuery(m.watcher)
+      end
+      m.watcher = query
       query[method](query, function(entity)
         m:note(method, name, entity.id, query:Count())
-        meddle(m)
+        meddle(m, not m.has_one_watcher)
       end)
     end
   end

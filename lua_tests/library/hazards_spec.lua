@@ -108,7 +108,8 @@ describe("fastclass survives", function()
     for round = 1, 30000 do
       list = { [1] = ("x"):rep(round % 97), [2] = true, [3] = true, a = true }
       h.finalizable(add_fields)
-      local copy = round % 8 > 0 and clone(list) or Class(list)
+      -- In Lua, `Class` copies its base as class.lua does.
+      local copy = (round % 8 > 0 or fastclass.engine == "lua") and clone(list) or Class(list)
       fastclass.ReloadedClass(copy)
       assert(copy[1] and copy[2] and copy[3] and copy.a, "the copy lost what was there all along")
     end

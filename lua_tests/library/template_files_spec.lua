@@ -2,14 +2,18 @@ local h = require("lua_tests.support.helpers")
 local template = h.part("template")
 
 describe("template.load", function()
-  local name = "Gate" .. tostring({}):match("%x+$")
-  local path = "build/" .. name .. ".lua"
+  local name, path = "Gate" .. tostring({}):match("%x+$"), nil
   local function write(source)
     local file = assert(io.open(path, "wb"))
     file:write((source:gsub("Gate", name)))
     file:close()
     return path
   end
+
+  before_each(function()
+    name = name .. "x"
+    path = "build/" .. name .. ".lua"
+  end)
 
   after_each(function()
     os.remove(path)
@@ -32,6 +36,15 @@ describe("template.load", function()
       template.load(write("Gate = { two = 2 } function Gate:Version() return Gate.two end"))
     )
     assert.same({ 2, "nil" }, { gate:Version(), type(gate.old) })
+  end)
+
+  it("takes a table whose name has other capitals than the file's", function()
+    local lower, source = name:lower(), "%s = { version = %d }"
+    local script = template.load(write(source:format(lower, 1)))
+    assert.is_true(
+      template.load(write(source:format(lower, 2))) == script and package.loaded._G[lower] == script
+    )
+    assert.same({ 2, 2 }, { template.spawn(name).version, template.spawn(lower).version })
   end)
 
   it("names the file and the cause of a failure, and leaves the script as it was", function()

@@ -41,7 +41,7 @@ return function(api, note)
 
   object.prop = 1
   object.prop = 1
-  note("reads give", object.prop, object.field, object.absent, object.is_a == Base.is_a)
+  note("reads give", object.prop, object.field, object.absent, object.is_a == Child.is_a)
   note("is_a gives", object:is_a(Child._base), object:is_a(Base), Child:is_a(Child._base), object:is_a(nil))
   if Child.is_class then
     note("is_class gives", Child:is_class(), object:is_class())

@@ -19,6 +19,9 @@ local HAS_PCALL = host.has("pcall")
 
 ---@type table<fastclass.Shape, table>
 local samples = host.setmetatable({}, { __mode = "kv" })
+---No room is given on the word of one sample.
+---@type table<fastclass.Shape, integer>
+local first_rooms = host.setmetatable({}, { __mode = "k" })
 
 ---@param source table
 ---@param limit integer
@@ -41,7 +44,12 @@ end
 ---@param props any
 local function learn(shape, sample, props)
   local gap = shape[GAP]
-  local room = room_for(sample, gap == 0 and engine.max_room or shape[ROOM])
+  if gap == 0 and not first_rooms[shape] then
+    first_rooms[shape] = room_for(sample, engine.max_room)
+    return
+  end
+  local room = room_for(sample, first_rooms[shape] or shape[ROOM])
+  first_rooms[shape] = nil
   if room ~= shape[ROOM] then
     shape[ROOM], shape[HINT] = room, false
   end

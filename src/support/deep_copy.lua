@@ -10,6 +10,10 @@ local native = ...
 local copy_natively, builtin_pairs = native.copy, host.builtin_pairs
 local table_new = host.table_extension("new")
 
+local RAW_STEP = pairs({})
+---On stock Lua any call may run finalizers, and on LuaJIT only making a table.
+local STEPS_MAY_COLLECT = not host.is_luajit
+
 ---On LuaJIT, counting costs less than growing.
 ---@param source table
 ---@return table
@@ -34,6 +38,24 @@ local function start_work(root, root_copy)
   return work
 end
 
+---A finalizer that adds a key makes a traversal pass over others, and then the table is traversed again.
+---@param copy table
+---@param source table
+---@param work? table
+---@return boolean
+local function has_all_keys(copy, source, work)
+  for key in next, source do
+    if
+      copy[key] == nil
+      and type(copy[key]) == "nil"
+      and not (type(key) == "table" and work and work[key])
+    then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param root table
 ---@param entries_of? fun(source: table): table gives the table whose entries the copy gets
 ---@return table
@@ -42,7 +64,9 @@ local function copy_in_lua(root, entries_of)
   local root_copy, work, count = blank_for(root), nil, 0
   local source, copy = root, root_copy
   while true do
-    for source_key, source_value in pairs(entries_of and entries_of(source) or source) do
+    local step, entries, first = pairs(entries_of and entries_of(source) or source)
+    local count_before = count
+    for source_key, source_value in step, entries, first do
       local key, value = source_key, source_value
       if type(key) == "table" then
         work = work or start_work(root, root_copy)
@@ -62,15 +86,18 @@ local function copy_in_lua(root, entries_of)
       end
       copy[key] = value
     end
-    local metatable = getmetatable(source)
-    if metatable ~= nil then
-      setmetatable(copy, metatable)
+    local may_be_upset = step == RAW_STEP and (STEPS_MAY_COLLECT or count > count_before)
+    if not may_be_upset or has_all_keys(copy, entries, work) then
+      local metatable = getmetatable(source)
+      if metatable ~= nil then
+        setmetatable(copy, metatable)
+      end
+      if count == 0 or not work then
+        return root_copy
+      end
+      source, count = work[count], count - 1
+      copy = work[source]
     end
-    if count == 0 or not work then
-      return root_copy
-    end
-    source, count = work[count], count - 1
-    copy = work[source]
   end
 end
 

@@ -13,6 +13,10 @@ local scripts = {}
 ---@type table<string, table>
 local by_name = {}
 
+---The table that each file defined, by name.
+---@type table<string, string>
+local name_for = {}
+
 ---@param script any a script's table, or the name of one that was loaded
 ---@return table
 function scripts.resolve(script)
@@ -25,10 +29,21 @@ function scripts.resolve(script)
   return script
 end
 
+---@param name string
+---@return table<string, any> globals those of that name, in any case of its letters
+local function globals_like(name)
+  local found = {}
+  for key, value in next, host.globals do
+    found[key] = type(key) == "string" and #key == #name and key:lower() == name:lower() and value or nil
+  end
+  return found
+end
+
 ---@param path string
 ---@param name string
----@return table
+---@return string name of the table that it defined. Files from Windows may spell that with other capitals
 local function run(path, name)
+  local before = globals_like(name)
   local file, problem = assert(host.open_file, "this host has no io.open")(path, "rb")
   local source
   if file then
@@ -43,8 +58,12 @@ local function run(path, name)
     error(mistake, 0)
   end
   chunk()
-  local script = rawget(host.globals, name)
-  return type(script) == "table" and script or error(("it defines no global table called %q"):format(name), 0)
+  local defined
+  for key, value in next, globals_like(name) do
+    defined = type(value) == "table" and not rawequal(value, before[key]) and defined ~= name and key
+      or defined
+  end
+  return defined or error(("it defines no global table called %q"):format(name), 0)
 end
 
 ---@param script table
@@ -66,7 +85,8 @@ function scripts.load(path)
     error("expected the path of a script's file, not a " .. type(path), 0)
   end
   path = path:gsub("\\", "/")
-  local name = path:match("[^/]*$"):gsub("%.[^.]*$", "")
+  local stem = path:match("[^/]*$"):gsub("%.[^.]*$", "")
+  local name = name_for[stem] or stem
   local previous = rawget(host.globals, name)
   -- The file must not find the live table, or it could leave that half changed.
   set_global(name, nil)
@@ -75,12 +95,14 @@ function scripts.load(path)
     set_global(name, previous)
     error(("cannot load %s: %s"):format(path, tostring(result)), 0)
   end
-  local script = by_name[name] or result
-  if not rawequal(script, result) then
-    refill(script, result)
+  local fresh = rawget(host.globals, result)
+  local script = by_name[result] or fresh
+  if not rawequal(script, fresh) then
+    refill(script, fresh)
   end
-  by_name[name] = script
-  set_global(name, script)
+  by_name[result], by_name[stem], name_for[stem] = script, script, result
+  set_global(name, previous)
+  set_global(result, script)
   return script
 end
 
