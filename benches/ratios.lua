@@ -22,11 +22,11 @@ local function seconds_per_run(run)
   return (os.clock() - started) / runs
 end
 
-local function ratio(baseline, contender)
+local function ratio(cost, baseline, contender)
   local ratios = {}
   for pair = 1, PAIRS do
-    local first = seconds_per_run(pair % 2 == 0 and baseline or contender)
-    local second = seconds_per_run(pair % 2 == 0 and contender or baseline)
+    local first = cost(pair % 2 == 0 and baseline or contender)
+    local second = cost(pair % 2 == 0 and contender or baseline)
     ratios[pair] = pair % 2 == 0 and first / second or second / first
   end
   return median(ratios)
@@ -34,14 +34,14 @@ end
 
 local function measure(contenders, position)
   local workloads, why_not = contenders[position][2]()
-  local baselines = {}
+  local baselines, cost = {}, contenders.cost or seconds_per_run
   for _, workload in ipairs(assert(contenders[1][2]())) do
     baselines[workload[1]] = workload[2]
   end
   for _, workload in ipairs(workloads or {}) do
     local name, run = workload[1], workload[2]
     assert(baselines[name]() == run(), name .. ": the checksums differ")
-    print(("%s %s %f"):format(name, contenders[position][1], ratio(baselines[name], run)))
+    print(("%s %s %f"):format(name, contenders[position][1], ratio(cost, baselines[name], run)))
   end
   print(workloads and "done" or "skipped: " .. why_not)
 end

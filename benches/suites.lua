@@ -3,10 +3,13 @@
 -- A suite returns its contenders as a list of { name, make }; the first is the baseline. `make()`
 -- returns a list of { name, run }, or nil and the reason if the contender is not available. `run()`
 -- does a fixed amount of work and returns a checksum, which is the same for every contender.
+-- What is compared is the time of a run, unless the list has a function `cost(run)`.
 local originals = require("lua_tests.support.originals")
 
-local suites =
-  { names = { "class", "scale", "libraries", "tracking", "cocos", "template", "ecs", "ecs_scale" } }
+local suites = { names = {} }
+for name in ("class scale many_classes memory libraries tracking cocos template ecs ecs_scale"):gmatch("%S+") do
+  table.insert(suites.names, name)
+end
 
 -- Runs a file anew, so that contenders share no bytecode and no traces.
 function suites.fresh(path, ...)

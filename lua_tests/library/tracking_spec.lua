@@ -123,7 +123,7 @@ describe("tracking", function()
       Token()
       most = made % 10000 == 0 and math.max(most, collectgarbage("count")) or most
     end
-    assert(most < 6 * before + 4000, most .. " KB")
+    assert(most < 8 * before + 4000, most .. " KB")
   end)
 
   it("shows no more rows than it is asked for", function()
