@@ -117,15 +117,6 @@ describe("tracking", function()
     assert.is_nil(row_of(Sound))
   end)
 
-  it("keeps small records of instances that die young #slow", function()
-    local Token, before, most = Class(nothing), h.collect() or collectgarbage("count"), 0
-    for made = 1, 1500000 do
-      Token()
-      most = made % 10000 == 0 and math.max(most, collectgarbage("count")) or most
-    end
-    assert(most < 8 * before + 4000, most .. " KB")
-  end)
-
   it("shows no more rows than it is asked for", function()
     local rows = { { name = "A", source = "a", count = 2 }, { name = "B", source = "b", count = 1 } }
     assert.equal("count  class  source\n    2  A      a\nand 1 more", tracking.report(rows, 1))

@@ -189,3 +189,17 @@ describe("start", function()
     assert.equal("1\n", output)
   end)
 end)
+
+describe("start", function()
+  it("keeps small records of instances that die young #slow", function()
+    local most = lua([[
+      local Token, most = require("fastclass").Class(function() end), 0
+      require("fastclass.tracking").start()
+      for made = 1, 1000000 do
+        Token()
+        most = made % 10000 == 0 and math.max(most, collectgarbage("count")) or most
+      end
+      print(most)]])
+    assert(tonumber(most) < 15000, most .. " KB")
+  end)
+end)

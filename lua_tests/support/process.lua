@@ -22,15 +22,6 @@ function process.lua(code, settings)
   end
   words[#words + 1] = settings.LUA or assert(os.getenv("LUA"), "set LUA to the interpreter")
   words[#words + 1] = "-e " .. quoted(code)
-  -- The words of an environment variable that scripts/test/all.sh sets.
-  function process.words(variable)
-    local words = {}
-    for word in assert(os.getenv(variable), "set " .. variable):gmatch("%S+") do
-      words[#words + 1] = word
-    end
-    return words
-  end
-
   return process.shell(table.concat(words, " "))
 end
 

@@ -41,7 +41,10 @@ long() {
   return $status
 }
 
-"${1:-short}" | awk '
-  { print; fflush() }
+mkdir -p build
+status=0
+"${1:-short}" | tee build/test.log || status=1
+awk '
   / [0-9]+ passed, [0-9]+ failed, [0-9]+ skipped$/ { passed += $(NF - 5); failed += $(NF - 3); skipped += $(NF - 1) }
-  END { printf "total: %d passed, %d failed, %d skipped\n", passed, failed, skipped }'
+  END { printf "total: %d passed, %d failed, %d skipped\n", passed, failed, skipped }' build/test.log
+exit $status
