@@ -33,7 +33,7 @@ end
 local function fields_of(chain)
   local last, collection
   for words in chain:gsub("%b[]", "|"):gsub(" %-> key", "|"):gmatch("[^|]+") do
-    local name = words:match("([%a_][%w_]*)$")
+    local name = not words:find("^registry%._LOADED$") and words:match("([%a_][%w_]*)$")
     -- The game's own globals lead to everything.
     last, collection = name or last, name and not chain:find("^" .. (last or "") .. "%[") and last or nil
   end
