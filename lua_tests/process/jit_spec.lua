@@ -113,24 +113,25 @@ describe("on LuaJIT", function()
   end)
 
   for name, case in pairs({
-    ["a few classes that hold tables"] = "3, {}",
-    ["many classes of numbers"] = "10, 1",
-    ["many classes that hold tables"] = "12, {}",
+    ["a few classes that hold tables"] = "3, '{}'",
+    ["many classes of numbers"] = "10, '1'",
+    ["many classes that hold tables"] = "12, '{}'",
   }) do
     it_on_luajit("a loop allocates no temporary instances of " .. name, function()
       local program = [[
         local classes, calls = {}, {}
         for position = 1, count do
-          classes[position] = Class(loadstring("return function(self, x, y) self.x, self.y = x, y end")())
-          for _ = 1, 5000 do classes[position](1, value) end
-          calls[position] = ("sum = sum + classes[%d](1, value).x"):format(position)
+          local class = Class(loadstring("return function(self, x) self.x = x self.y = " .. value .. " self.z = x end")())
+          for _ = 1, 5000 do class(1) end
+          classes["c" .. position] = class
+          calls[position] = ("+ classes.c%d(step).x"):format(position)
         end
-        local source = "local sum, classes, value = 0, ... for _ = 1, 100000 do %s end return sum"
+        local source = "local sum, classes = 0, ... for step = 1, 100000 do sum = sum %s end return sum"
         local add_up = loadstring(source:format(table.concat(calls, " ")))
         jit.flush()
         collectgarbage("stop")
         local before = collectgarbage("count")
-        assert(add_up(classes, value) == count * 100000)
+        assert(add_up(classes) == count * 5000050000)
         local kilobytes = collectgarbage("count") - before
         print(kilobytes < 1000 or kilobytes)]]
       assert.equal("true\n", lua(WATCH .. "local count, value = " .. case .. program))

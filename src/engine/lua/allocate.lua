@@ -25,7 +25,7 @@ end
 ---@return fastclass.Allocate
 return function(observer, extra_setter)
   return function(props, shape, metatable)
-    local room, remaining, k = shape[ROOM], shape[REMAINING], "_"
+    local room, k = shape[ROOM], "_"
     -- For the commonest sizes, a call would cost half of what the room saves.
     local object = room == 4 and { [k] = nil, [k] = nil, [k] = nil }
       or room == 8 and { [k] = nil, [k] = nil, [k] = nil, [k] = nil, [k] = nil }
@@ -40,6 +40,9 @@ return function(observer, extra_setter)
         slots[key] = { nil, setter }
       end
     end
+    -- This must be read after a comparison. LuaJIT checks its type at every turn of a loop, and would otherwise
+    -- have to be able to resume in the previous constructor, and so to make all that that one makes.
+    local remaining = shape[REMAINING]
     if remaining > observer[1] then
       shape[REMAINING] = remaining - 1
       return (setmetatable(object, metatable))
