@@ -57,7 +57,7 @@ describe("learning the shape of instances", function()
     local theirs = bytes_per_instance(OriginalClass, nil, 2, h.nothing)
     for _, large_ones in ipairs({ 2, 10, 30000 }) do
       local ours = bytes_per_instance(Class, nil, 2, function(class)
-        for position = 1, large_ones + 2 * 3603 + 2 do
+        for position = 1, large_ones + 2 * 4293 + 2 do
           class(position <= large_ones and 5 or 2)
         end
       end)

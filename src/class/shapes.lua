@@ -76,16 +76,18 @@ local function sample(shape, object, props)
     else
       learn(shape, previous, props)
     end
-    shape[REMAINING] = shape[GAP] - 1
+    shape[REMAINING] = shape[GAP] - (shape[REMAINING] < 0 and 2 or 1)
+  else
+    -- It was collected, so the next instance is looked at, and the gap after that is one shorter. Classes of
+    -- one loop thus keep step, and LuaJIT leaves its trace once for all of them.
+    shape[REMAINING] = -1
   end
 end
 
 -- Their loops would fill the trace cache. A trace that meets a sample is thrown away, and recorded again.
-if host.jit.off then
-  host.jit.off(room_for)
-  host.jit.off(learn)
-  host.jit.off(sample)
-end
+host.jit.off(room_for)
+host.jit.off(learn)
+host.jit.off(sample)
 
 ---@type fun(shape: fastclass.Shape, object: table)?
 local track

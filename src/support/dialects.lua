@@ -79,4 +79,6 @@ function dialects.recogniser()
   end
 end
 
+host.jit.off(dialects.recogniser, true)
+
 return dialects

@@ -139,7 +139,8 @@ host.requested_engine = native.requested_engine or getenv and getenv("FASTCLASS_
 -- Only LuaJIT names its own functions so, and some hosts hide its global `jit`.
 host.is_luajit = optional("jit", "flush") ~= nil
   or tostring ~= nil and tostring(rawget) > "function: builtin" and tostring(rawget) < "function: builtio"
-host.jit = { off = optional("jit", "off") }
+---A trace keeps the closures that it has met. So parts whose closures hold a program's objects call `off(true, true)`.
+host.jit = { off = optional("jit", "off") or function(_, _) end }
 
 ---@param name "new"|"clear"
 ---@return function? extension that of LuaJIT's own `table`, and nil elsewhere

@@ -5,6 +5,8 @@ local names = require("tracking.names")
 local subscript = require("support.subscript")
 local visit_references = require("tracking.references")
 
+host.jit.off(true, true)
+
 local debug, getmetatable, ipairs, rawequal = host.debug, host.getmetatable, host.ipairs, host.rawequal
 local table, type = host.table, host.type
 local get_metatable = debug.getmetatable or getmetatable

@@ -7,6 +7,8 @@ local rows = require("tracking.rows")
 local search = require("tracking.search")
 local walk = require("tracking.walk")
 
+host.jit.off(true, true)
+
 local error, ipairs, next, pcall, rawequal = host.error, host.ipairs, host.next, host.pcall, host.rawequal
 local type = host.type
 

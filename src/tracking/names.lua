@@ -6,6 +6,8 @@ local upvalues_of = require("support.upvalues")
 local variables = require("tracking.variables")
 local walk = require("tracking.walk")
 
+host.jit.off(true, true)
+
 local debug, ipairs, next, rawequal, rawget = host.debug, host.ipairs, host.next, host.rawequal, host.rawget
 local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
 

@@ -57,7 +57,7 @@ local function track(shape, object)
       renew(class, record)
     end
     shape[RECORD], by_class[class] = record, record
-  elseif shape[REMAINING] == shape[GAP] - 1 then
+  elseif shape[REMAINING] >= shape[GAP] - 2 then
     record.due = record.due - shape[GAP]
     if record.due < 0 and not record.witness[1] then
       -- Finalizers may add instances while the old table is read, so the new one is left for the next time.
@@ -67,9 +67,7 @@ local function track(shape, object)
   record[1][object] = record[2]
 end
 
-if host.jit.off then
-  host.jit.off(renew)
-end
+host.jit.off(renew)
 
 ---@param wanted any a class or its name
 ---@return table[] instances

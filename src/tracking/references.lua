@@ -1,6 +1,8 @@
 -- Lists the strong references that one object holds, running no metamethod.
 local host = require("support.host")
 
+host.jit.off(true, true)
+
 local coroutine, debug, getmetatable, next = host.coroutine, host.debug, host.getmetatable, host.next
 local rawget, type = host.rawget, host.type
 local get_metatable = debug.getmetatable or getmetatable

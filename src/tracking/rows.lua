@@ -2,6 +2,8 @@
 local host = require("support.host")
 local walk = require("tracking.walk")
 
+host.jit.off(true, true)
+
 local error, ipairs, setmetatable, table = host.error, host.ipairs, host.setmetatable, host.table
 local tostring, type = host.tostring, host.type
 

@@ -3,6 +3,8 @@ local host = require("support.host")
 local markers = require("support.dialects").markers
 local visit_references = require("tracking.references")
 
+host.jit.off(true, true)
+
 local debug, getmetatable, next, rawget = host.debug, host.getmetatable, host.next, host.rawget
 local type = host.type
 

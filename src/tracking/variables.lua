@@ -1,6 +1,8 @@
 -- Finds the variable that a class was assigned to, by reading the source where it was defined.
 local host = require("support.host")
 
+host.jit.off(true, true)
+
 local pcall = host.pcall
 
 local variables = {}

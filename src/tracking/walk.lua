@@ -3,6 +3,8 @@ local host = require("support.host")
 local search = require("tracking.search")
 local visit_references = require("tracking.references")
 
+host.jit.off(true, true)
+
 local collectgarbage, coroutine, debug, error = host.collectgarbage, host.coroutine, host.debug, host.error
 local getmetatable, ipairs, next, pcall = host.getmetatable, host.ipairs, host.next, host.pcall
 local rawequal, setmetatable, table, type = host.rawequal, host.setmetatable, host.table, host.type

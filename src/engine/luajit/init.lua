@@ -31,7 +31,7 @@ return {
 
   -- A sample leaves the trace. One gap divides the other, so a loop leaves once for all its classes.
   longest_gap = function(room)
-    return room <= 8 and 3 * 1201 or 1201
+    return room <= 8 and 3 * 1431 or 1431
   end,
 
   -- LuaJIT may give up on a function that has a loop. That must not be the one that plain classes use.
