@@ -46,7 +46,7 @@ function Burning:Update()
   end
 end
 function Burning:Reset()
-  self.native_twin = false
+  self.native_twin = nil
 end
 
 local Orc = { Properties = { health = 10, speed = 1 }, PropertiesInstance = { at = { x = 0, y = 0 } } }
