@@ -32,7 +32,7 @@ macro_rules! entry_points {
         // SAFETY: Lua reserves this name for the library that provides the module.
         #[unsafe(no_mangle)]
         extern "C-unwind" fn $symbol(lua: Stack) -> Results {
-            loader::open(lua, $module.to_bytes())
+            vm::host::unless_errors_abort(lua, |lua| loader::open(lua, $module.to_bytes()))
         }
     )*};
 }

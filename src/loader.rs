@@ -18,6 +18,7 @@ struct Part {
 const PARTS: &[Part] = include!(concat!(env!("OUT_DIR"), "/parts.rs"));
 
 /// Stack: anything -> the public module called `name`
+#[inline(never)]
 pub fn open(mut lua: Stack, name: &[u8]) -> Results {
     host::check(&mut lua);
     lua.set_top(0);

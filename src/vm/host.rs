@@ -3,7 +3,7 @@
 
 use super::layout::Layout;
 use super::stack::api;
-use super::{Stack, Vm};
+use super::{Results, Stack, Vm};
 use mlua::ffi::{self, lua_State};
 use std::ffi::{CStr, c_int, c_void};
 use std::slice;
@@ -126,6 +126,32 @@ pub fn is_luajit(lua: &mut Stack) -> bool {
     Header::of(lua).is_luajit()
 }
 
+/// LuaJIT cannot unwind a frame that was built with `panic = "abort"`, and ends the process. So an entry point
+/// raises that refusal by a tail call, which leaves no frame of ours. Stack: as `open`
+#[inline(always)]
+pub fn unless_errors_abort(lua: Stack, open: impl FnOnce(Stack) -> Results) -> Results {
+    #[inline(never)]
+    fn push_refusal(mut lua: Stack) -> bool {
+        let refuses = is_luajit(&mut lua);
+        if refuses {
+            lua.push_str(
+                "fastclass was built with panic = \"abort\", with which any Lua error would abort LuaJIT: \
+                 rebuild it with \"unwind\"",
+            );
+        }
+        refuses
+    }
+    // Not as mlua declares it, which would put a handler around the call.
+    unsafe extern "C" {
+        fn lua_error(state: *mut lua_State) -> c_int;
+    }
+    if cfg!(panic = "abort") && push_refusal(Stack(lua.0)) {
+        // SAFETY: the state is the running one, and has the message on top.
+        return unsafe { lua_error(lua.0) };
+    }
+    open(lua)
+}
+
 /// Raises an error unless this build can talk to the host. Stack: unchanged
 pub fn check(lua: &mut Stack) {
     let header = Header::of(lua);
@@ -145,13 +171,6 @@ pub fn check(lua: &mut Stack) {
         lua.raise(&["fastclass needs the function ", name, ", which this host does not export"]);
     }
     check_constants(lua);
-    #[cfg(panic = "abort")]
-    if header.is_luajit() {
-        lua.raise(&[
-            "fastclass was built with panic = \"abort\", with which any Lua error would abort LuaJIT: ",
-            "rebuild it with \"unwind\"",
-        ]);
-    }
 
     // Before 5.3 the header ends with the size of a number and whether it is an integer.
     #[cfg(not(since_lua53))]
