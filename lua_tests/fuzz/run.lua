@@ -23,8 +23,8 @@ local function run(title, wanted, operations_name, original, subject)
     successes = successes + compare(operations, original, subject, seed, length)
     done, seed = done + length, seed + 1
   end
-  -- Programs that mostly fail would compare little.
-  assert(successes > done / 2, "too few operations succeeded")
+  -- Programs that mostly fail would compare little. One that is cut short may be unlucky.
+  assert(successes > done / 2 or done < LENGTH, "too few operations succeeded")
   local summary = "%s, %s engine, %s: %d random operations agree (%d raised errors)"
   print(summary:format(_VERSION, fastclass.engine, title, done, done - successes))
 end

@@ -20,6 +20,8 @@ collectable_source() {
   cp -r "$(source_of "$1")" "$copy"
   [ "$1" != 5.2 ] ||
     sed -i 's/^ *uv = &luaC_newobj.*pp.*/{ lu_byte was = g->gcrunning; g->gcrunning = 0; & g->gcrunning = was; }/' "$copy/lfunc.c"
+  # Later ones use a stale pointer to the stack if they collect twice at one point.
+  sed -i 's/luaC_step(L); pos;};/luaC_step(L); pos;} else/' "$copy/lgc.h"
   echo "$copy"
 }
 

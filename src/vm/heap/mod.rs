@@ -42,6 +42,9 @@ unsafe extern "C" fn allocate(heap: *mut c_void, old: *mut c_void, was: usize, s
             && let Some(page) = blocks.segments.page_of(old.cast())
         {
             blocks.free(page, old.cast());
+            if !(*heap.cast::<Heap>()).main_thread.is_null() {
+                leave_if_done(heap.cast(), 0..0);
+            }
             return ptr::null_mut();
         }
         resize_or_pass_on(heap.cast(), old, was, size)
@@ -93,6 +96,7 @@ unsafe fn resize_or_pass_on(heap: *mut Heap, old: *mut c_void, was: usize, size:
 ///
 /// # Safety
 /// The heap has its main thread, and `freed` is the block that has just been freed.
+#[cold]
 unsafe fn leave_if_done(heap: *mut Heap, freed: Range<usize>) {
     // SAFETY: as the caller ensures. The main thread is used only while its block has not been freed.
     unsafe {
@@ -175,8 +179,13 @@ impl Stack {
     fn push_close_watcher(&mut self) {
         extern "C-unwind" fn note_main_thread(mut lua: Stack) -> Results {
             let (is_main, thread) = (api!(lua, lua_pushthread) == 1, lua.0);
-            if let Some(heap) = lua.heap().filter(|_| is_main) {
-                heap.main_thread = thread;
+            match lua.heap() {
+                Some(heap) if is_main => heap.main_thread = thread,
+                Some(heap) if heap.blocks.segments.address_limit == LUAJIT_ADDRESS_LIMIT => {
+                    // SAFETY: only a LuaJIT with GC64 gets that limit.
+                    heap.main_thread = unsafe { luajit_main_thread(thread) };
+                }
+                _ => {}
             }
             0
         }
@@ -184,6 +193,22 @@ impl Stack {
         let metatable = self.push_table(0, 1);
         self.set_function(metatable, "__gc", note_main_thread);
         api!(self, lua_setmetatable, -2);
+    }
+}
+
+/// Recent LuaJITs run finalizers on a thread of their own, and the API does not give the main one. It lies just
+/// before the global state, to which each thread's third word points. Forks add a few words to it.
+///
+/// # Safety
+/// The thread is of a LuaJIT with GC64.
+unsafe fn luajit_main_thread(thread: *mut lua_State) -> *mut lua_State {
+    const GLOBAL_STATE: usize = 2;
+    // SAFETY: no thread has fewer than 12 words, so up to the match each word read is the main thread's.
+    unsafe {
+        let global_of = |thread: *mut *mut u8| *thread.add(GLOBAL_STATE);
+        let global = global_of(thread.cast());
+        let mut candidates = (12..=24).map(|words| global.cast::<*mut u8>().sub(words));
+        candidates.find(|&candidate| global_of(candidate) == global).unwrap_or_default().cast()
     }
 }
 
