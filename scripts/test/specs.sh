@@ -8,7 +8,8 @@ specs() {
   local engine status=0 all=("${filters[@]}" lua_tests/{contract,library,process})
   LUA=$(interpreter_of "$1")
   export LUA LUA_CPATH="./build/$(feature_of "$1")/?.so;;"
-  SUBJECT=model run_specs "$1, model" "${filters[@]}" lua_tests/contract || status=1
+  # The contract has no slow spec.
+  [ "${filters[*]}" = --tags=slow ] || SUBJECT=model run_specs "$1, model" lua_tests/contract || status=1
   for engine in $(engines_of "$1"); do
     FASTCLASS_ENGINE=$engine run_specs "$1, $engine engine" "${all[@]}" || status=1
   done
