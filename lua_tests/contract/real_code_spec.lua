@@ -208,6 +208,14 @@ describe("real code", function()
     end
   )
 
+  it("saves the setter of a read-only field with string.dump, and loads it again", function()
+    subject.makereadonly(object, "inst")
+    local slot = object._.inst
+    slot[2] = assert((rawget(_G, "loadstring") or load)(string.dump(slot[2])))
+    object.inst = "inst"
+    assert.matches("Cannot change read only property", h.error_of(class.__newindex, object, "inst", "other"))
+  end)
+
   it("raises tables from constructors and setters", function()
     local problem = {}
     local function raise()

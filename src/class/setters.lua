@@ -1,23 +1,26 @@
--- Turning the fields of one instance into props, and back.
+-- `addsetter`, `makereadonly` and `removesetter`: turning a field of one instance into a prop, and back.
 local host = require("support.host")
 
-local assert, rawget, rawset = host.assert, host.rawget, host.rawset
+local rawget, rawset = host.rawget, host.rawset
 
 local setters = {}
 
+---The setter of read-only fields. Serializers save it with `string.dump`, which drops upvalues, so it
+---must have none: it reads `assert` from the globals.
 ---@param new any
 ---@param old any
 local function refuse_change(_, new, old)
-  assert(new == old, "Cannot change read only property")
+  assert(new == old, "Cannot change read only property") -- luacheck: read globals assert
 end
 
+---Gives `object[key]` that setter, and moves the field into a slot if it has none yet.
 ---@param object table
 ---@param key any
 ---@param setter any
----@param unsupported string the error for an object without slots
+---@param unsupported string the error for an object whose class has no props
 local function set_setter(object, key, setter, unsupported)
   local slots = rawget(object, "_")
-  assert(slots ~= nil, unsupported)
+  host.assert(slots ~= nil, unsupported)
   local slot = slots[key]
   if slot ~= nil then
     slot[2] = setter
