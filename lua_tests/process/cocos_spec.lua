@@ -37,6 +37,37 @@ describe("cocos2d-x's classes", function()
     assert.equal("true\ttrue\ntrue\n", output)
   end)
 
+  local MODEL_OF = { cocos = "functions", ["cocos.legacy"] = "extern", ["cocos.quick"] = "quick" }
+  for right, model in pairs(MODEL_OF) do
+    it("replace the class() of " .. model .. ".lua only with " .. right, function()
+      for tried in pairs(MODEL_OF) do
+        local output = process.lua(
+          ([[
+          dofile "lua_tests/model/clone.lua"
+          dofile "lua_tests/model/%s.lua"
+          require "fastclass"
+          local own_class, own_clone = class, clone
+          local _, problem = pcall(require("fastclass.%s").install)
+          print(class == own_class, clone == own_clone, problem and problem:match("Install (%%S+)"))]]):format(
+            model,
+            tried
+          )
+        )
+        assert.equal(
+          tried == right and "false\tfalse\tnil\n" or "true\ttrue\tfastclass." .. right .. "\n",
+          output
+        )
+      end
+    end)
+  end
+
+  it("do not replace the class() of another library", function()
+    for _, other in ipairs({ "function(name) return { name = name } end", "error", "{}" }) do
+      local program = 'class = %s require "fastclass" print(pcall(require("fastclass.cocos").install))'
+      assert.matches("^false\t.*not one of cocos2d%-x's", process.lua(program:format(other)))
+    end
+  end)
+
   it("are not loaded by the core", function()
     local output = process.lua([[
       local fastclass = require "fastclass"

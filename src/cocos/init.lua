@@ -2,9 +2,9 @@
 local ancestry = require("cocos.ancestry")
 local engine = require("engine")
 local host = require("support.host")
+local install = require("cocos.install")
 local origin = require("class.origin")
 local peers = require("cocos.peers")
-local set_global = require("support.globals")
 local shapes = require("class.shapes")
 
 local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
@@ -107,9 +107,7 @@ function cocos.class(name, ...)
 end
 
 function cocos.install()
-  for _, name in ipairs({ "class", "iskindof", "setmetatableindex", "clone" }) do
-    set_global(name, cocos[name])
-  end
+  install("fastclass.cocos", cocos, { "class", "iskindof", "setmetatableindex", "clone" })
   home = host.globals
 end
 

@@ -1,7 +1,7 @@
 -- The module that `require "fastclass.cocos.legacy"` returns: class() of cocos2d-x 3.3's extern.lua.
 local host = require("support.host")
+local install = require("cocos.install")
 local origin = require("class.origin")
-local set_global = require("support.globals")
 local single_parent = require("cocos.single_parent")
 
 local type = host.type
@@ -33,8 +33,7 @@ function legacy.class(name, parent)
 end
 
 function legacy.install()
-  set_global("class", legacy.class)
-  set_global("clone", legacy.clone)
+  install("fastclass.cocos.legacy", legacy, { "class", "clone" })
   home = host.globals
 end
 

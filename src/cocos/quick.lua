@@ -1,11 +1,11 @@
 -- The module that `require "fastclass.cocos.quick"` returns: class() of quick-cocos2d-x.
 local host = require("support.host")
+local install = require("cocos.install")
 local origin = require("class.origin")
 local peers = require("cocos.peers")
-local set_global = require("support.globals")
 local single_parent = require("cocos.single_parent")
 
-local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
+local error, getmetatable = host.error, host.getmetatable
 local setmetatable, type = host.setmetatable, host.type
 
 ---A chain of `super` this long is taken for a cycle.
@@ -54,9 +54,7 @@ function quick.iskindof(object, name)
 end
 
 function quick.install()
-  for _, name in ipairs({ "class", "iskindof", "clone" }) do
-    set_global(name, quick[name])
-  end
+  install("fastclass.cocos.quick", quick, { "class", "iskindof", "clone" })
 end
 
 return quick
