@@ -62,7 +62,7 @@ describe("why", function()
     assert.equal("the metatable of nil.held", why("debug.setmetatable(nil, { held = object })"))
   end)
 
-  local sees_varargs = not (h.is_puc51 and os.getenv("SUBJECT") == "file")
+  local sees_varargs = not (h.is_puc51 and require("fastclass").engine ~= "direct")
   h.it_if(sees_varargs, "the debug library of 5.1 does not list them", it, pending)(
     "follows a coroutine's extra arguments",
     function()

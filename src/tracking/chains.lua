@@ -3,7 +3,7 @@ local dialects = require("support.dialects")
 local host = require("support.host")
 local names = require("tracking.names")
 local subscript = require("support.subscript")
-local visit_references = require("tracking.references")
+local visit_references = require("tracking.references").visit
 
 host.jit.off(true, true)
 

@@ -1,1 +1,1 @@
-pub mod search;
+pub mod references;

@@ -3,6 +3,8 @@ local host = require("support.host")
 
 host.jit.off(true, true)
 
+local native = ...
+
 local coroutine, debug, getmetatable, next = host.coroutine, host.debug, host.getmetatable, host.next
 local rawget, type = host.rawget, host.type
 local get_metatable = debug.getmetatable or getmetatable
@@ -75,10 +77,16 @@ local function visit_user_values(holder, visit)
   end
 end
 
+local references = {
+  registry = native.registry or debug.getregistry and debug.getregistry(),
+  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(visit_entries, 1),
+  table_bytes = native.table_bytes,
+}
+
 ---@param holder any
 ---@param visit fastclass.Visit
 ---@param max_frames? integer of a coroutine
-return function(holder, visit, max_frames)
+function references.visit(holder, visit, max_frames)
   local kind = type(holder)
   if kind == "table" then
     visit_entries(holder, visit)
@@ -94,3 +102,16 @@ return function(holder, visit, max_frames)
     visit(get_environment(holder), "environment")
   end
 end
+
+---The same, and also what only the native library can see. Those references have no names.
+---@param holder function|thread|userdata
+---@param visit fastclass.Visit
+function references.visit_all(holder, visit)
+  local list = type(holder) == "thread" and native.stack_values or native.hidden_references
+  references.visit(holder, visit, list and 0)
+  for _, held in next, list and list(holder) or {} do
+    visit(held, "reference")
+  end
+end
+
+return references

@@ -1,7 +1,7 @@
 -- Breadth first through the heap. It runs no metamethod.
 local host = require("support.host")
 local markers = require("support.dialects").markers
-local visit_references = require("tracking.references")
+local references = require("tracking.references")
 
 host.jit.off(true, true)
 
@@ -15,14 +15,6 @@ local type = host.type
 ---@field target? any the walk ends once it has this
 ---@field meet? fun(object: table, metatable: table?): boolean? shown each table that may be an instance; true keeps the walk out of it
 ---@field sizes? table<table, integer> gets the count of entries of each large table
-
----@class fastclass.NativeSearch
----@field spread? fun(frontier: any[], holders: table, waiting: table, target: any, meet: function?, sizes: table?, thread_values: function, markers: string[])
----@field thread_values? fun(thread: thread): any[]
----@field bytes_of? fun(source: table): integer
----@field registry? table
----@field light_userdata? lightuserdata
-local native = ...
 
 local get_metatable, HAS_EPHEMERONS = debug.getmetatable or getmetatable, host.has_ephemerons
 local IS_OBJECT = { table = true, ["function"] = true, userdata = true, thread = true }
@@ -93,7 +85,7 @@ local function spread(state, frontier)
       scan_table(object, metatable)
     else
       current = object
-      visit_references(object, visit)
+      references.visit_all(object, visit)
     end
     local link = waiting[object]
     while link do
@@ -112,23 +104,8 @@ end
 
 return {
   IS_OBJECT = IS_OBJECT,
-  registry = native.registry or debug.getregistry and debug.getregistry(),
-  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(spread, 1),
-  bytes_of = native.bytes_of,
-
-  ---Scans the frontier, whose objects are in `holders` already, and all that it leads to.
-  ---@type fun(state: fastclass.Walk, frontier: any[])
-  spread = native.spread and function(state, frontier)
-    local holders, waiting = state.holders, state.waiting
-    native.spread(
-      frontier,
-      holders,
-      waiting,
-      state.target,
-      state.meet,
-      state.sizes,
-      native.thread_values,
-      markers
-    )
-  end or spread,
+  registry = references.registry,
+  light_userdata = references.light_userdata,
+  bytes_of = references.table_bytes,
+  spread = spread,
 }

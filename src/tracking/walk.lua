@@ -1,7 +1,7 @@
 -- A walk over everything that is reachable: where it starts, and what it leaves out.
 local host = require("support.host")
 local search = require("tracking.search")
-local visit_references = require("tracking.references")
+local visit_references = require("tracking.references").visit
 
 host.jit.off(true, true)
 

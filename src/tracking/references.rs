@@ -1,0 +1,74 @@
+//! Gives the leak finder the references that Lua's `debug` library cannot see, and exact sizes of tables.
+
+use crate::support::host::Access;
+use crate::vm::view::Direct;
+use crate::vm::{Kind, Results, Stack, Table};
+
+const HOLDER: i32 = 1;
+
+/// Stack: unchanged
+pub fn open(lua: &mut Stack, twin: Table) {
+    lua.push_value(lua.registry());
+    lua.set_field(twin, "registry");
+    lua.push_address(0);
+    lua.set_field(twin, "light_userdata");
+    lua.set_function(twin, "hidden_references", hidden_references);
+    if let Access::Direct(vm) = Access::chosen(lua) {
+        vm.push_closure(lua, stack_values);
+        lua.set_field(twin, "stack_values");
+        vm.push_closure(lua, table_bytes);
+        lua.set_field(twin, "table_bytes");
+    }
+}
+
+/// Lists the upvalues of a function, the stack of an idle coroutine, and the environment or user values of any
+/// object. The list may have holes. Stack: holder -> list
+extern "C-unwind" fn hidden_references(mut lua: Stack) -> Results {
+    lua.set_top(HOLDER);
+    let list = lua.push_table(0, 0);
+    let mut count = 0;
+    // Stack: value ->
+    let mut append = |lua: &mut Stack| {
+        count += 1;
+        lua.set_item(list, count);
+    };
+
+    let mut position = 1;
+    while lua.kind(HOLDER) == Kind::Function && lua.push_upvalue_of(HOLDER, position) {
+        append(&mut lua);
+        position += 1;
+    }
+    position = 1;
+    while lua.push_attachment(HOLDER, position) {
+        append(&mut lua);
+        position += 1;
+    }
+    if lua.is_idle_thread(HOLDER) {
+        lua.visit_thread(HOLDER, &mut append);
+    }
+    1
+}
+
+/// Lists the stack of an idle coroutine by reading it in place. Unlike the C API, this takes linear time and
+/// finds the `...` of Lua 5.1. Stack: coroutine -> list
+extern "C-unwind" fn stack_values(mut lua: Direct<0>) -> Results {
+    lua.set_top(HOLDER);
+    let list = lua.push_table(0, 0);
+    let mut count = 0;
+    while lua.is_idle_thread(HOLDER) {
+        let frame = lua.frame();
+        let Some(value) = frame.get(HOLDER).stack_value(count) else { break };
+        frame.push([value]);
+        count += 1;
+        lua.set_item(list, count as i32);
+    }
+    1
+}
+
+/// Stack: table -> its size in bytes
+extern "C-unwind" fn table_bytes(mut lua: Direct<0>) -> Results {
+    lua.set_top(HOLDER);
+    let bytes = lua.frame().get(HOLDER).table().map_or(0, |table| table.bytes());
+    lua.push_size(bytes);
+    1
+}
