@@ -11,7 +11,7 @@ LUAS=${LUAS:-$STOCK_LUAS luajit openresty}
 # The interpreter, the cargo feature and the engines of one of LUAS.
 interpreter_of() { case $1 in 5.*) echo "lua$1" ;; openresty) echo luajit-openresty ;; *) echo "$1" ;; esac; }
 feature_of() { case $1 in 5.*) echo "lua${1:0:1}${1:2:1}" ;; *) echo luajit ;; esac; }
-engines_of() { case $1 in 5.*) echo direct api lua ;; *) echo lua ;; esac; }
+engines_of() { case $1 in 5.*) echo direct lua ;; *) echo lua ;; esac; }
 
 # built_by CRATE_TYPE ENDING CARGO_COMMAND [ARGUMENT]...: builds, and prints where the user's settings put the file.
 built_by() {

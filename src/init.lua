@@ -8,7 +8,7 @@ local setters = require("class.setters")
 local setmetatable = host.setmetatable
 
 local fastclass = {
-  _VERSION = require("manifest").version,
+  _VERSION = require("version"),
   engine = engine.name,
   Class = definition.for_generation(generations.named.current),
   ClassRegistry = definition.registry(),

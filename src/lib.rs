@@ -17,24 +17,35 @@ use vm::{Results, Stack};
 #[repr(C)]
 struct Registration(Option<&'static u8>, Option<vm::Native>);
 
+/// Defines the function that `require` looks for, for each public module.
 macro_rules! entry_points {
-    ($($symbol:ident => $module:literal,)*) => {
+    ($($symbol:ident: $public_name:literal => $internal_name:literal,)*) => {
         /// For `include/fastclass.h`: an array of `luaL_Reg`, which ends with an empty one.
         #[cfg(linked_statically)]
         #[allow(unsafe_code, non_upper_case_globals)]
         // SAFETY: the name has the library's own prefix.
         #[unsafe(no_mangle)]
-        static fastclass_modules: [Registration; [$($module),*].len() + 1] =
-            [$(Registration($module.to_bytes_with_nul().first(), Some($symbol)),)* Registration(None, None)];
+        static fastclass_modules: [Registration; [$($public_name),*].len() + 1] =
+            [$(Registration($public_name.to_bytes_with_nul().first(), Some($symbol)),)* Registration(None, None)];
     $(
         /// Stack: anything -> the module
         #[allow(unsafe_code)]
         // SAFETY: Lua reserves this name for the library that provides the module.
         #[unsafe(no_mangle)]
         extern "C-unwind" fn $symbol(lua: Stack) -> Results {
-            vm::host::unless_errors_abort(lua, |lua| loader::open(lua, $module.to_bytes()))
+            vm::host::unless_errors_abort(lua, |lua| loader::open(lua, $internal_name))
         }
     )*};
 }
 
-include!(concat!(env!("OUT_DIR"), "/entry_points.rs"));
+// `loader.lua` lists the same submodules.
+entry_points! {
+    luaopen_fastclass: c"fastclass" => "init",
+    luaopen_fastclass_cocos: c"fastclass.cocos" => "cocos",
+    luaopen_fastclass_cocos_legacy: c"fastclass.cocos.legacy" => "cocos.legacy",
+    luaopen_fastclass_cocos_quick: c"fastclass.cocos.quick" => "cocos.quick",
+    luaopen_fastclass_ecs: c"fastclass.ecs" => "ecs",
+    luaopen_fastclass_heap: c"fastclass.heap" => "heap",
+    luaopen_fastclass_template: c"fastclass.template" => "template",
+    luaopen_fastclass_tracking: c"fastclass.tracking" => "tracking",
+}

@@ -1,63 +1,70 @@
-//! The private `require` through which the parts of the library find each other.
+//! Starts fastclass in a Lua state: runs the embedded bundle, and hands it the native functions.
 //!
-//! Each part is loaded once for each Lua state and kept in its registry, so parts stay out of
-//! `package.loaded`, and clearing that table cannot split the state in two.
+//! The bundle is the text of the single file. `loader.lua`, at its end, is the other half of this.
 
+use crate::vm::self_check::{self, Verified};
 use crate::vm::{Kind, Results, Stack, Table, host};
+use crate::{class, cocos, ecs, engine, heap, support, tracking};
+use std::env;
 
+const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.lua"));
+
+/// Where a state keeps the bundle's function that opens public modules, so that the bundle runs only once.
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
-const HAS_SERVED: &str = "has served";
 
-/// A Lua file of `src`. It is run with one argument: the table that its native twin has filled.
-struct Part {
-    name: &'static str,
-    source: &'static str,
-    open_twin: fn(&mut Stack, Table),
-}
+/// Fills the table that an internal Lua module gets as `...`. The last argument is `Some` under the `direct`
+/// engine, and only then may a function read the VM's memory. Stack: unchanged
+type AddFunctions = fn(&mut Stack, Table, Option<Verified>);
 
-const PARTS: &[Part] = include!(concat!(env!("OUT_DIR"), "/parts.rs"));
+/// The internal Lua modules that have native functions. Each has its Rust file beside it.
+const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
+    ("class.origin", class::origin::add_functions),
+    ("cocos.ancestry", cocos::ancestry::add_functions),
+    ("ecs.removal", ecs::removal::add_functions),
+    ("ecs.roster", ecs::roster::add_functions),
+    ("engine", engine::add_functions),
+    ("heap", heap::init::add_functions),
+    ("support.compile", support::compile::add_functions),
+    ("support.deep_copy", support::deep_copy::add_functions),
+    ("support.runtime", support::runtime::add_functions),
+    ("tracking.references", tracking::references::add_functions),
+];
 
-/// Stack: anything -> the public module called `name`
+/// `name` is that of a submodule, or "init" for fastclass itself. Stack: anything -> the module
 #[inline(never)]
-pub fn open(mut lua: Stack, name: &[u8]) -> Results {
+pub fn open(mut lua: Stack, name: &str) -> Results {
+    const OPEN_PUBLIC: i32 = 1;
     host::check(&mut lua);
     lua.set_top(0);
-    let loaded = lua.push_registry_table(REGISTRY_KEY);
-    if lua.push_field(loaded, HAS_SERVED) == Kind::Nil {
-        // An attempt that failed may have kept what was wrong with the host then.
-        lua.push_sized_table(0, 0);
-        lua.set_field(lua.registry(), REGISTRY_KEY);
+    if lua.push_field(lua.registry(), REGISTRY_KEY) != Kind::Function {
+        lua.pop(1);
+        run_bundle(&mut lua);
     }
-    lua.push_closure(require, 0);
-    lua.push_str("serve");
+    lua.push_value(OPEN_PUBLIC);
+    lua.push_str(name);
     lua.call(1, 1);
-    lua.push_str(name.strip_prefix(b"fastclass.").unwrap_or(b"init"));
-    lua.call(1, 1);
-    let loaded = lua.push_registry_table(REGISTRY_KEY);
-    lua.push_bool(true);
-    lua.set_field(loaded, HAS_SERVED);
-    lua.pop(1);
+    // Kept only after a success: a failed attempt may have captured whatever was wrong with the host.
+    lua.push_value(OPEN_PUBLIC);
+    lua.set_field(lua.registry(), REGISTRY_KEY);
     1
 }
 
-/// Stack: name -> the part, or nil if there is none
-extern "C-unwind" fn require(mut lua: Stack) -> Results {
-    const NAME: i32 = 1;
-    lua.set_top(NAME);
-    let loaded = lua.push_registry_table(REGISTRY_KEY);
-    lua.push_value(NAME);
-    if lua.raw_get(loaded) == Kind::Nil
-        && let Some(part) = PARTS.iter().find(|part| lua.is_str(NAME, part.name))
-    {
-        lua.push_chunk(&["=fastclass.", part.name], part.source);
-        lua.push_closure(require, 0);
-        lua.call(1, 1);
-        let twin = lua.push_table(0, 0);
-        (part.open_twin)(&mut lua, twin);
-        lua.call(1, 1);
-        lua.push_value(NAME);
-        lua.push_value(-2);
-        lua.raw_set(loaded);
+/// Stack: -> the bundle's function that opens public modules
+fn run_bundle(lua: &mut Stack) {
+    let direct = if may_read_vm() && !host::is_luajit(lua) { self_check::run(lua) } else { None };
+    lua.push_chunk("=fastclass", BUNDLE);
+    // The first three arguments are for the single file.
+    lua.set_top(lua.top() + 3);
+    let native = lua.push_table(0, NATIVE_MODULES.len());
+    for (name, add_functions) in NATIVE_MODULES {
+        let functions = lua.push_table(0, 0);
+        add_functions(lua, functions, direct);
+        lua.set_field(native, name);
     }
-    1
+    lua.call(4, 1);
+}
+
+/// False if `FASTCLASS_ENGINE` asks for anything but `direct`. `engine/init.lua` reports a misspelt value.
+fn may_read_vm() -> bool {
+    env::var_os("FASTCLASS_ENGINE").is_none_or(|name| name.is_empty() || name == "direct")
 }

@@ -28,7 +28,7 @@ function Class:is_class() end
 
 ---Calling the module is calling `Class`.
 ---@class fastclass
----@field engine "direct"|"api"|"lua"
+---@field engine "direct"|"lua"
 ---@field _VERSION string
 ---@field ClassRegistry table<table, table> each class, with a copy of what it inherited
 ---@overload fun(base?: table|function, constructor?: function, props?: table<any, fastclass.Setter>): table

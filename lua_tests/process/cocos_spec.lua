@@ -67,15 +67,4 @@ describe("cocos2d-x's classes", function()
       assert.matches("^false\t.*not one of cocos2d%-x's", process.lua(program:format(other)))
     end
   end)
-
-  it("are not loaded by the core", function()
-    local output = process.lua([[
-      local fastclass = require "fastclass"
-      fastclass(function() end)()
-      for name in pairs(debug.getregistry()["fastclass " .. fastclass._VERSION] or package.loaded) do
-        if name:find("cocos") or name:find("deep_copy") or name:find("ecs") or name:find("%.template%.") then print(name) end
-      end
-      print("checked")]])
-    assert.equal("checked\n", output)
-  end)
 end)

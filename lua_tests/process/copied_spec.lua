@@ -53,7 +53,8 @@ describe("the single file in a game's folder", function()
 
   it_with_library("says that a library is of another version, and goes on", function()
     local output = in_game(
-      beside .. [[ && sed -i 's/^  version = ".*"/  version = "9.9.9"/' $game/third_party/fastclass.lua]],
+      beside
+        .. [[ && sed -i 's/^local VERSION, sources = ".*"/local VERSION, sources = "9.9.9"/' $game/third_party/fastclass.lua]],
       USE
     )
     assert.matches("it is version [%d.]+, and this file is 9.9.9\nlua\tfalse\n$", output)
@@ -75,6 +76,25 @@ describe("the single file in a game's folder", function()
     )
     local expected = "true\t" .. NATIVE_ENGINE .. "\ttrue\n"
     assert.equal(expected, in_game(prepare, both:format("fastclass", "third_party.fastclass", submodules)))
+  end)
+
+  it_with_library("is the very text that the library embeds", function()
+    local read = require("lua_tests.support.originals").read
+    assert(read(LIBRARY .. "fastclass.so"):find(read("build/fastclass.lua"), 1, true))
+  end)
+
+  it("has every Lua file of src", function()
+    local command =
+      "cd src && find * -name '*.lua' ! -path loader.lua | LC_ALL=C sort | diff modules.txt - | grep '^[<>] [^#]' || true"
+    assert.equal("", process.shell(command))
+  end)
+
+  it("raises an error for an internal module that is missing", function()
+    local output = in_game(
+      [[sed -i 's/^sources."class.setters".*/local _ = function(require, ...)/' $game/third_party/fastclass.lua]],
+      USE
+    )
+    assert.matches("fastclass has no internal module class.setters", output)
   end)
 
   it("is made by this Lua alone, from any folder", function()

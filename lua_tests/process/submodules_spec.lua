@@ -25,6 +25,19 @@ describe("a submodule", function()
     )
   end
 
+  -- The top folders of the internal modules that `code` has loaded.
+  local function folders_loaded_by(code)
+    return lua(code .. [[
+      local h, folders = require "lua_tests.support.helpers", {}
+      local _, loaded = h.upvalue(package.preload["fastclass " .. require("fastclass")._VERSION], "loaded")
+      for name in pairs(loaded) do folders[name:match("^[^.]*")] = true end
+      io.write(table.concat(h.sorted_keys(folders), " "))]])
+  end
+
+  it("is not loaded by the core", function()
+    assert.equal("class engine init support version", folders_loaded_by('require("fastclass")(type)() '))
+  end)
+
   it("runs a world on a host with no io, os or debug library", function()
     local output = lua([[
       io, os, debug = nil

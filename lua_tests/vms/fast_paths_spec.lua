@@ -54,8 +54,6 @@ describe("the direct engine stays off the API", function()
         end
         local direct = calls("direct")
         assert(direct >= 1 and direct <= most, direct .. " calls")
-        -- Without its native search, a look-up through several parents is Lua, and calls nothing.
-        assert(calls("api") > most or calls("api") == 0, "the api engine would pass too")
       end)
     end
   end

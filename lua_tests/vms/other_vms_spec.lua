@@ -26,10 +26,10 @@ describe("on a Lua with another layout, fastclass", function()
     hosts[#hosts + 1] = version .. "-table-field"
   end
   for _, host in ipairs(hosts) do
-    it("falls back on the api engine: " .. host, function()
-      assert.equal("api\n", load_in(".tools/odd/" .. host, host:sub(1, 3)))
+    it("falls back on the lua engine: " .. host, function()
+      assert.equal("lua\n", load_in(".tools/odd/" .. host, host:sub(1, 3)))
       assert.matches(
-        "cannot run here; the choices are: api, lua\n$",
+        "cannot run here; the choices are: lua\n$",
         load_in(".tools/odd/" .. host, host:sub(1, 3), "direct")
       )
     end)

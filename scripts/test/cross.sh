@@ -25,7 +25,7 @@ for platform in ${PLATFORMS:-i686 aarch64 windows}; do
 
     # On 32-bit x86, Lua 5.2 packs values into NaNs, which the self-check must notice.
     export EXPECTED_ENGINE=direct
-    [ "$platform $version" != "i686 5.2" ] || EXPECTED_ENGINE=api
+    [ "$platform $version" != "i686 5.2" ] || EXPECTED_ENGINE=lua
     echo "== $platform, Lua $version, $EXPECTED_ENGINE engine"
     "${run[@]}" "$host" lua_tests/support/runner.lua lua_tests/{contract,library}/*_spec.lua
     "${run[@]}" "$host" lua_tests/fuzz/run.lua 50000

@@ -7,7 +7,7 @@ mutant() {
   local copy=build/mutant
   rm -rf $copy
   mkdir -p $copy
-  cp -r Cargo.* build.rs src benches lua_tests $copy
+  cp -r Cargo.* LICENSE build.rs src benches lua_tests scripts $copy
   sed -E "$2" src/vm/view/table.rs >$copy/src/vm/view/table.rs
   if cmp -s src/vm/view/table.rs $copy/src/vm/view/table.rs; then
     echo "the fault no longer applies: $1" >&2

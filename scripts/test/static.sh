@@ -8,7 +8,7 @@ cp -r examples/static "$work"
 {
   readme_example
   echo 'assert(Class.engine == "direct")'
-  sed -n 's/^ *\("fastclass\..*"\),$/assert(type(require(\1)) == "table")/p' src/manifest.lua
+  sed -n 's/.* c\("fastclass\..*"\) =>.*/assert(type(require(\1)) == "table")/p' src/lib.rs
   echo 'assert(require("fastclass.heap").enable())'
 } >"$work/script.lua"
 

@@ -4,14 +4,14 @@
 source scripts/common.sh
 
 if [ "${1:-}" = short ]; then
-  versions=${STRESS_LUAS:-5.1 5.4} engines=direct operations=20000
+  versions=${STRESS_LUAS:-5.1 5.4} operations=20000
 else
-  versions=${STRESS_LUAS:-$STOCK_LUAS} engines="direct api" operations=200000
+  versions=${STRESS_LUAS:-$STOCK_LUAS} operations=200000
 fi
 target=$(rustc -vV | sed -n 's/^host: //p')
 runner=(lua_tests/support/runner.lua)
 specs=(lua_tests/{contract,library}/*_spec.lua)
-export LUA_PATH='./?.lua'
+export LUA_PATH='./?.lua' FASTCLASS_ENGINE=direct
 
 # Lua 5.2.4 itself uses freed memory if it collects while making an upvalue, so a copy of it does not.
 collectable_source() {
@@ -37,19 +37,16 @@ stress() {
     build_host "$collecting" "$(collectable_source "$version")" "${SANITIZED[@]}" -DHARDMEMTESTS -DHARDSTACKTESTS
   fi
 
-  for engine in $engines; do
-    export FASTCLASS_ENGINE=$engine
-    echo "== Lua $version, $engine engine, sanitized"
-    "$checked" "${runner[@]}" "${specs[@]}"
-    "$checked" lua_tests/fuzz/run.lua "$operations"
-    "$checked" lua_tests/fuzz/out_of_memory.lua
-    echo "== Lua $version, $engine engine, sanitized, on the heap"
-    HEAP=1 "$checked" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
-    HEAP=1 "$checked" lua_tests/fuzz/run.lua $((operations / 2))
-    echo "== Lua $version, $engine engine, collecting at every allocation"
-    "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
-    "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua $((operations / 20))
-  done
+  echo "== Lua $version, sanitized"
+  "$checked" "${runner[@]}" "${specs[@]}"
+  "$checked" lua_tests/fuzz/run.lua "$operations"
+  "$checked" lua_tests/fuzz/out_of_memory.lua
+  echo "== Lua $version, sanitized, on the heap"
+  HEAP=1 "$checked" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
+  HEAP=1 "$checked" lua_tests/fuzz/run.lua $((operations / 2))
+  echo "== Lua $version, collecting at every allocation"
+  "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
+  "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua $((operations / 20))
 }
 
 for version in $versions; do

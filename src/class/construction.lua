@@ -4,6 +4,7 @@
 -- `_ctor` itself, and not as a tail call, because constructors count the frames above them.
 local host = require("support.host")
 local new_shape = require("class.shapes").new
+local runtime = require("support.runtime")
 
 local type = host.type
 local select = host.has("select") and host.select
@@ -72,4 +73,4 @@ local function for_luajit(is_a, allocate, allocate_with_props)
   end
 end
 
-return host.is_luajit and for_luajit or for_interpreters
+return runtime.is_luajit and for_luajit or for_interpreters

@@ -3,10 +3,12 @@ local binder = require("class.construction")
 local engine = require("engine")
 local host = require("support.host")
 local origin = require("class.origin")
+local runtime = require("support.runtime")
 local shapes = require("class.shapes")
 
 local next, rawget, setmetatable, type = host.next, host.rawget, host.setmetatable, host.type
-local builtin_pairs, is_luajit, table_with_room = host.builtin_pairs, host.is_luajit, engine.table_with_room
+local builtin_pairs, is_luajit, table_with_room =
+  runtime.builtin_pairs, runtime.is_luajit, engine.table_with_room
 local __index, __newindex, is_a, copy = engine.index, engine.newindex, engine.new_is_a(), engine.copy
 local origins, caller = origin.of, origin.caller
 

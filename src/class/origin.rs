@@ -1,5 +1,6 @@
 //! Where a class is being defined, without the table that `debug.getinfo` makes.
 
+use crate::vm::self_check::Verified;
 use crate::vm::{Kind, Results, Stack, Table};
 
 /// Enough for any line number.
@@ -7,8 +8,8 @@ const DIGITS: usize = 10;
 const CAPACITY: usize = 256;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: Table) {
-    lua.set_function(twin, "caller", caller);
+pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+    lua.set_function(functions, "caller", caller);
 }
 
 /// Stack: [constructor] -> the position, or failing that the constructor if it is a function, or nothing

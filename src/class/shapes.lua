@@ -6,6 +6,7 @@
 local engine = require("engine")
 local host = require("support.host")
 local items = require("engine.shape")
+local runtime = require("support.runtime")
 
 local next, type = host.next, host.type
 
@@ -85,9 +86,9 @@ local function sample(shape, object, props)
 end
 
 -- Their loops would fill the trace cache. A trace that meets a sample is thrown away, and recorded again.
-host.jit.off(room_for)
-host.jit.off(learn)
-host.jit.off(sample)
+runtime.jit_off(room_for)
+runtime.jit_off(learn)
+runtime.jit_off(sample)
 
 ---@type fun(shape: fastclass.Shape, object: table)?
 local track

@@ -1,8 +1,8 @@
 //! `iskindof` and look-ups through several parents, for the direct engine. Whatever is not plain
 //! tables goes to the Lua function of the same name.
 
-use crate::support::host::Access;
 use crate::support::names::{self, Name, OWN, fall_back, rule_out, visible_metatable};
+use crate::vm::self_check::Verified;
 use crate::vm::view::{self, Direct, Event, Frame, Table, Value};
 use crate::vm::{self, Results, Stack};
 use std::hint::black_box;
@@ -19,12 +19,12 @@ const UPVALUES: usize = PARENTS + KEPT_PARENTS;
 const MAX_DEPTH: usize = 32;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: vm::Table) {
-    if let Access::Direct(vm) = Access::chosen(lua) {
+pub fn add_functions(lua: &mut Stack, functions: vm::Table, direct: Option<Verified>) {
+    if let Some(vm) = direct {
         vm.push_closure(lua, speed_up::<false>);
-        lua.set_field(twin, "iskindof");
+        lua.set_field(functions, "iskindof");
         vm.push_closure(lua, speed_up::<true>);
-        lua.set_field(twin, "search_supers");
+        lua.set_field(functions, "search_supers");
     }
 }
 

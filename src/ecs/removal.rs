@@ -1,7 +1,7 @@
 //! `strip` of `removal.lua`, for the direct engine.
 
-use crate::support::host::Access;
 use crate::support::names::{self, Name, OWN, rule_out};
+use crate::vm::self_check::Verified;
 use crate::vm::view::{self, Direct, Event, Frame, Table, Value};
 use crate::vm::{self, Results, Stack};
 
@@ -17,12 +17,12 @@ const MAX_CHAIN: usize = 8;
 const MAX_COMPONENTS: usize = 8;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: vm::Table) {
-    if let Access::Direct(vm) = Access::chosen(lua) {
+pub fn add_functions(lua: &mut Stack, functions: vm::Table, direct: Option<Verified>) {
+    if let Some(vm) = direct {
         lua.push_nil();
         KEYS.into_iter().for_each(|key| lua.push_str(key));
         names::push_direct_closure(lua, vm, strip);
-        lua.set_field(twin, "strip");
+        lua.set_field(functions, "strip");
     }
 }
 

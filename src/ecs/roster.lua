@@ -4,6 +4,7 @@
 -- closed when they are many or have stopped coming, never under a system's loop. Vacant places hold
 -- false, not nil, so that no table is ever rehashed. Each roster is compiled for its number of types,
 -- and has traces of its own.
+local compile = require("support.compile")
 local host = require("support.host")
 
 local assert, error, next, setmetatable = host.assert, host.error, host.next, host.setmetatable
@@ -189,7 +190,7 @@ return function(types, admits, action)
   local cursors = setmetatable({}, { __mode = "k" })
   local roster = { admits = admits, on_added = false, on_removed = false, cursors = cursors }
   -- With no types, the first column and component are these, and not globals.
-  local chunk = assert(host.compile("local column1, component1 " .. source, "=fastclass.ecs.roster"))
+  local chunk = assert(compile("local column1, component1 " .. source, "=fastclass.ecs.roster"))
   chunk(next, error, native, action, roster, unpack(types))
   return roster
 end

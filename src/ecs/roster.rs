@@ -1,6 +1,6 @@
 //! The loops of systems and queries, for the direct engine.
 
-use crate::support::host::Access;
+use crate::vm::self_check::Verified;
 use crate::vm::view::{Direct, Frame, Value};
 use crate::vm::{Results, Stack, Table, upvalue};
 
@@ -13,12 +13,12 @@ const FIRST_COLUMN: i32 = 4;
 const MAX_COLUMNS: i32 = 16;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: Table) {
-    if let Access::Direct(vm) = Access::chosen(lua) {
+pub fn add_functions(lua: &mut Stack, functions: Table, direct: Option<Verified>) {
+    if let Some(vm) = direct {
         vm.push_closure(lua, visit);
-        lua.set_field(twin, "visit");
+        lua.set_field(functions, "visit");
         vm.push_closure(lua, new_iterator);
-        lua.set_field(twin, "iterator");
+        lua.set_field(functions, "iterator");
     }
 }
 

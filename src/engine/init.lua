@@ -1,5 +1,6 @@
 -- The one interface to the hot paths, and the choice of the engine behind it.
 local host = require("support.host")
+local runtime = require("support.runtime")
 
 ---Makes an empty instance: `_` with a slot for each of the props, if there are any, and the metatable.
 ---@alias fastclass.Allocate fun(props: any, shape: fastclass.Shape, metatable: table): table
@@ -29,18 +30,16 @@ local host = require("support.host")
 ---@type table<string, function>
 local native = ...
 
-local name, choices = host.requested_engine, nil
-name = name == "" and host.engines[1] or name
-local can_run = false
-for _, choice in host.ipairs(host.engines) do
-  choices, can_run = choices and choices .. ", " .. choice or choice, can_run or choice == name
-end
-if not can_run then
-  local problem = (name == "direct" or name == "api") and "cannot run here" or "is not an engine"
-  host.error('FASTCLASS_ENGINE: "' .. name .. '" ' .. problem .. "; the choices are: " .. choices, 0)
+-- The library leaves `native` empty if FASTCLASS_ENGINE forbids `direct`, or the self-check fails.
+local name = native.index and "direct" or "lua"
+local requested = host.getenv and host.getenv("FASTCLASS_ENGINE") or ""
+if requested == "direct" and name ~= "direct" then
+  host.error('FASTCLASS_ENGINE: "direct" cannot run here; the choices are: lua', 0)
+elseif not (requested == "" or requested == "direct" or requested == "lua" or requested == "api") then
+  host.error('FASTCLASS_ENGINE: "' .. requested .. '" is not an engine; the choices are: direct, lua', 0)
 end
 
-if host.is_luajit then
+if runtime.is_luajit then
   return require("engine.luajit")
 end
 local lua = require("engine.lua")
@@ -60,7 +59,7 @@ return {
   end,
   allocator = function(observer, extra_setter)
     local fallback = lua.allocator(observer, extra_setter)
-    return native.allocator(fallback, observer, host.globals, host.builtin_pairs, extra_setter)
+    return native.allocator(fallback, observer, host.globals, runtime.builtin_pairs, extra_setter)
   end,
   max_room = 128,
   longest_gap = lua.longest_gap,

@@ -2,7 +2,9 @@
 
 mod api;
 mod direct;
-pub mod init;
+mod init;
+
+pub use init::add_functions;
 
 /// The items of a shape. Some are Lua's alone.
 #[allow(dead_code)]

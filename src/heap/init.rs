@@ -1,11 +1,12 @@
 //! Gives `init.lua` the state's heap.
 
+use crate::vm::self_check::Verified;
 use crate::vm::{Results, Stack, Table};
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: Table) {
-    lua.set_function(twin, "enable", enable);
-    lua.set_function(twin, "statistics", statistics);
+pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+    lua.set_function(functions, "enable", enable);
+    lua.set_function(functions, "statistics", statistics);
 }
 
 /// Stack: huge_pages -> the reason for refusing, or nothing

@@ -1,18 +1,19 @@
 -- Copies a value and every table that it reaches, keys too. Cycles and shared tables keep their
 -- shape, and metatables are shared. It does not recurse, so any depth will do.
 local host = require("support.host")
+local runtime = require("support.runtime")
 
 local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
 
 ---It returns nothing for what it leaves to Lua, and where `objects_to` is true of a metatable.
 ---@type { copy?: fun(source: any, objects_to?: fun(metatable: table): any): table? }
 local native = ...
-local copy_natively, builtin_pairs = native.copy, host.builtin_pairs
-local table_new = host.table_extension("new")
+local copy_natively, builtin_pairs = native.copy, runtime.builtin_pairs
+local table_new = runtime.table_extension("new")
 
 local RAW_STEP = pairs({})
 ---On stock Lua any call may run finalizers, and on LuaJIT only making a table.
-local STEPS_MAY_COLLECT = not host.is_luajit
+local STEPS_MAY_COLLECT = not runtime.is_luajit
 
 ---On LuaJIT, counting costs less than growing.
 ---@param source table

@@ -3,8 +3,8 @@
 //! It declines, having run no user code, at a table that is a key, and at a metatable that has a say
 //! in copying.
 
-use super::host::Access;
 use super::names::{self, Name, OWN};
+use crate::vm::self_check::Verified;
 use crate::vm::view::{Contents, Direct};
 use crate::vm::{Kind, Results, Stack, Table};
 
@@ -17,14 +17,12 @@ const WORK: i32 = 4;
 const CURRENT: i32 = 5;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: Table) {
-    lua.push_nil();
-    match Access::chosen(lua) {
-        Access::Direct(vm) => names::push_direct_closure(lua, vm, deep_copy::<Direct<OWN>>),
-        Access::Api => names::push_closure(lua, deep_copy::<Stack>, OWN),
-        Access::None => {}
+pub fn add_functions(lua: &mut Stack, functions: Table, direct: Option<Verified>) {
+    if let Some(vm) = direct {
+        lua.push_nil();
+        names::push_direct_closure(lua, vm, deep_copy::<Direct<OWN>>);
+        lua.set_field(functions, "copy");
     }
-    lua.set_field(twin, "copy");
 }
 
 /// Stack: value [objects_to] -> its copy, or nothing
@@ -141,28 +139,6 @@ fn start_work(lua: &mut Stack) -> Option<Table> {
     lua.raw_set(work);
     lua.replace(WORK);
     lua.table_at(WORK)
-}
-
-impl Copier for Stack {
-    fn stack(&mut self) -> &mut Stack {
-        self
-    }
-
-    fn deepen(&mut self, queued: &mut i32) -> Option<()> {
-        let current = self.table_at(CURRENT)?;
-        self.push_nil();
-        while self.next(current) {
-            (self.kind(-2) != Kind::Table).then_some(())?;
-            if self.kind(-1) == Kind::Table {
-                self.push_value(-2);
-                self.insert(-2);
-                self.store_copy(current, queued)?;
-            } else {
-                self.pop(1);
-            }
-        }
-        Some(())
-    }
 }
 
 impl Copier for Direct<OWN> {

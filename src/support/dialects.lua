@@ -1,6 +1,6 @@
 -- The kinds of class that fastclass knows. Each describes itself in the `dialect.lua` of its folder.
 local host = require("support.host")
-local manifest = require("manifest")
+local runtime = require("support.runtime")
 
 local ipairs, rawequal, type = host.ipairs, host.rawequal, host.type
 
@@ -21,10 +21,7 @@ local ipairs, rawequal, type = host.ipairs, host.rawequal, host.type
 ---@field renewer fun(class: table): fastclass.Renew? nil if its instances cannot be reused
 
 ---@type fastclass.Dialect[]
-local all = {}
-for _, module in host.ipairs(manifest.modules) do
-  all[#all + 1] = require((module:match("^fastclass%.(.*)") or "class") .. ".dialect")
-end
+local all = { require("class.dialect"), require("cocos.dialect"), require("template.dialect") }
 
 local dialects = { markers = {} }
 for _, dialect in ipairs(all) do
@@ -79,6 +76,6 @@ function dialects.recogniser()
   end
 end
 
-host.jit.off(dialects.recogniser, true)
+runtime.jit_off(dialects.recogniser, true)
 
 return dialects

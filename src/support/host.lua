@@ -1,27 +1,20 @@
--- What fastclass uses of the host, found once.
+-- The parts of Lua's standard library that fastclass uses, captured when it loads.
 --
--- Games and sandboxes remove, replace and reuse globals, before loading and after. So no other part
--- reads one, but for those that an original looks up at each call. Construction needs only what
--- class.lua does: assert, getmetatable, pairs, rawget, rawset, setmetatable and type.
+-- Games and sandboxes remove, replace and reuse globals, before loading and after. So other modules take these
+-- copies, and read a global only where the code that they replace looks it up at each call. `Class` needs only
+-- what class.lua does: assert, getmetatable, pairs, rawget, rawset, setmetatable and type.
 ---@diagnostic disable: deprecated
-
----@class fastclass.NativeHost
----@field engines? string[] those that can run here, fastest first
----@field requested_engine? string
----@field compile? fun(source: string, name: string): function?, string?
----@field is_c_function? fun(value: any): boolean
-local native = ...
 
 local assert, rawget, type = assert, rawget, type
 local globals = type(_G) == "table" and _G or _ENV or getfenv(1)
 
 ---@param holder any
 ---@param name string
----@param kind string
----@return any
-local function field(holder, name, kind)
+---@param expected_type string
+---@return any value `holder[name]`, or nil if either has the wrong type
+local function field(holder, name, expected_type)
   local value = type(holder) == "table" and rawget(holder, name)
-  return type(value) == kind and value or nil
+  return type(value) == expected_type and value or nil
 end
 
 local package = field(globals, "package", "table")
@@ -42,7 +35,7 @@ end
 
 ---@param library string
 ---@param name string
----@return any function a stand-in that says what is missing, if the host lacks it
+---@return any function if the host lacks it, a stand-in that raises an error to say so
 local function needed(library, name)
   return optional(library, name)
     or function()
@@ -51,7 +44,7 @@ local function needed(library, name)
 end
 
 ---@param library string
----@param take fun(library: string, name: string): function?
+---@param take fun(library: string, name: string): function? `optional` or `needed`
 ---@param names string[]
 ---@return any
 local function copy_of(library, take, names)
@@ -64,7 +57,8 @@ end
 
 -- stylua: ignore
 local host = {
-  globals = globals, package = { loaded = loaded, preload = field(package, "preload", "table") },
+  globals = globals,
+  version = field(globals, "_VERSION", "string"),
   assert = assert, error = error, getmetatable = getmetatable, rawget = rawget, rawset = rawset,
   setmetatable = setmetatable, type = type,
   ---@type fun(source: table, key?: any): any, any
@@ -73,6 +67,7 @@ local host = {
   select = needed("_G", "select"), tonumber = needed("_G", "tonumber"), tostring = needed("_G", "tostring"),
   pcall = needed("_G", "pcall"), xpcall = needed("_G", "xpcall"),
   unpack = optional("table", "unpack") or needed("_G", "unpack"),
+  load = optional("_G", "load"), loadstring = optional("_G", "loadstring"),
   ---@type tablelib
   table = copy_of("table", needed, { "concat", "insert", "remove", "sort" }),
   ---@type table<string, function?>
@@ -83,36 +78,20 @@ local host = {
   coroutine = copy_of("coroutine", optional, { "running", "status" }),
   ---@type table<string, function?>
   math = copy_of("math", optional, { "tointeger", "type" }),
-  open_file = optional("io", "open"),
+  ---@type table<string, function?>
+  jit = copy_of("jit", optional, { "flush", "off" }),
+  package = { loaded = loaded, preload = field(package, "preload", "table") },
   load_library = needed("package", "loadlib"),
   path_syntax = field(package, "config", "string") or "/",
-  engines = native.engines or { "lua" },
+  getenv = optional("os", "getenv"),
+  open_file = optional("io", "open"),
+  stderr = field(field(globals, "io", "table"), "stderr", "userdata"),
 }
 
 ---@param name string of a base function
----@return boolean
+---@return boolean has whether the host has that function now
 function host.has(name)
   return optional("_G", name) ~= nil
-end
-
-local stderr = field(field(globals, "io", "table"), "stderr", "userdata")
-
----Uses the `print` of the moment, since games replace it with one that writes their log.
----@param text string
-function host.print(text)
-  local print = field(globals, "print", "function")
-  if print then
-    print(text)
-  end
-end
-
----@param text string
-function host.warn(text)
-  if stderr then
-    stderr:write(text, "\n")
-  else
-    host.print(text)
-  end
 end
 
 ---@param list any[]
@@ -124,6 +103,7 @@ local function next_item(list, position)
   end
 end
 
+---`ipairs`, which the host need not have.
 ---@generic T
 ---@param list T[]
 ---@return fun(list: T[], position: integer): integer, T
@@ -131,57 +111,6 @@ end
 ---@return integer
 function host.ipairs(list)
   return next_item, list, 0
-end
-
-local getenv, tostring = optional("os", "getenv"), optional("_G", "tostring")
-host.requested_engine = native.requested_engine or getenv and getenv("FASTCLASS_ENGINE") or ""
-
--- Only LuaJIT names its own functions so, and some hosts hide its global `jit`.
-host.is_luajit = optional("jit", "flush") ~= nil
-  or tostring ~= nil and tostring(rawget) > "function: builtin" and tostring(rawget) < "function: builtio"
----A trace keeps the closures that it has met. So parts whose closures hold a program's objects call `off(true, true)`.
-host.jit = { off = optional("jit", "off") or function(_, _) end }
-
----@param name "new"|"clear"
----@return function? extension that of LuaJIT's own `table`, and nil elsewhere
-function host.table_extension(name)
-  local open = host.is_luajit and field(host.package.preload, "table." .. name, "function")
-  local library = field(globals, "table", "table")
-  if not (open and library) then
-    return nil
-  end
-  -- Opening one also puts it in `table`, where the program may have a function of its own.
-  local own, opened = rawget(library, name), open()
-  host.rawset(library, name, own)
-  return opened
-end
-
----@param name string
----@return function? builtin unless a game has put a function of its own under that name
-local function builtin(name)
-  local candidate, getinfo = optional("_G", name), host.debug.getinfo
-  return candidate and (not getinfo or getinfo(candidate, "S").what == "C") and candidate or nil
-end
-
----@type fun(source: string, name: string): function?, string?
-host.compile = native.compile
-  or builtin("loadstring")
-  or builtin("load")
-  or function()
-    return nil, "fastclass needs Lua's own load or loadstring for this, or else its native library"
-  end
-
----From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
-host.has_ephemerons = not host.is_luajit
-  and not host.has("setfenv")
-  and rawget(globals, "_VERSION") ~= "Lua 5.1"
-
----Lua's own `pairs`, or false if the program had replaced it. Native code may stand in for no other.
----@type function|false
-host.builtin_pairs = false
-if native.is_c_function and native.is_c_function(pairs) then
-  local step, state = pairs({ key = true })
-  host.builtin_pairs = native.is_c_function(step) and state and step(state) == "key" and pairs
 end
 
 return host

@@ -1,5 +1,6 @@
 //! What two features share.
 
+pub mod compile;
 pub mod deep_copy;
-pub mod host;
 pub mod names;
+pub mod runtime;

@@ -3,7 +3,7 @@
 
 use crate::vm::self_check::Verified;
 use crate::vm::view::{self, DirectNative, Event, Frame};
-use crate::vm::{Kind, Native, Results, Stack, Table, upvalue};
+use crate::vm::{Kind, Results, Stack, Table, upvalue};
 
 const FALLBACK: usize = 0;
 
@@ -30,12 +30,6 @@ fn insert_names(lua: &mut Stack, count: usize) {
         lua.push_str(text);
         lua.insert(-1 - count.saturating_sub(OWN) as i32);
     }
-}
-
-/// Stack: fallback, own upvalues -> a closure with `count` upvalues
-pub fn push_closure(lua: &mut Stack, function: Native, count: usize) {
-    insert_names(lua, count);
-    lua.push_closure(function, count as i32);
 }
 
 /// Stack: fallback, own upvalues -> closure

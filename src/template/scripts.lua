@@ -1,4 +1,5 @@
 -- Scripts that were loaded from files, by name.
+local compile = require("support.compile")
 local host = require("support.host")
 local set_global = require("support.globals")
 
@@ -53,7 +54,7 @@ local function run(path, name)
   if not source or source:find("^\27") then
     error(problem or "it is compiled, and only source is taken", 0)
   end
-  local chunk, mistake = host.compile((source:gsub(BYTE_ORDER_MARK, "")), "@" .. path)
+  local chunk, mistake = compile((source:gsub(BYTE_ORDER_MARK, "")), "@" .. path)
   if not chunk then
     error(mistake, 0)
   end

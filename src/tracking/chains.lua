@@ -2,10 +2,11 @@
 local dialects = require("support.dialects")
 local host = require("support.host")
 local names = require("tracking.names")
+local runtime = require("support.runtime")
 local subscript = require("support.subscript")
 local visit_references = require("tracking.references").visit
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local debug, getmetatable, ipairs, rawequal = host.debug, host.getmetatable, host.ipairs, host.rawequal
 local table, type = host.table, host.type

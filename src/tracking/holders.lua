@@ -4,10 +4,11 @@ local dialects = require("support.dialects")
 local host = require("support.host")
 local names = require("tracking.names")
 local rows = require("tracking.rows")
+local runtime = require("support.runtime")
 local search = require("tracking.search")
 local walk = require("tracking.walk")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local error, ipairs, next, pcall, rawequal = host.error, host.ipairs, host.next, host.pcall, host.rawequal
 local type = host.type

@@ -2,11 +2,12 @@
 local dialects = require("support.dialects")
 local host = require("support.host")
 local origin = require("class.origin")
+local runtime = require("support.runtime")
 local upvalues_of = require("support.upvalues")
 local variables = require("tracking.variables")
 local walk = require("tracking.walk")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local debug, ipairs, next, rawequal, rawget = host.debug, host.ipairs, host.next, host.rawequal, host.rawget
 local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type

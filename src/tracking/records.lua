@@ -4,7 +4,9 @@ local host = require("support.host")
 local items = require("engine.shape")
 local names = require("tracking.names")
 local origin = require("class.origin")
+local output = require("support.output")
 local rows = require("tracking.rows")
+local runtime = require("support.runtime")
 local set_global = require("support.globals")
 local shapes = require("class.shapes")
 local walk = require("tracking.walk")
@@ -67,7 +69,7 @@ local function track(shape, object)
   record[1][object] = record[2]
 end
 
-host.jit.off(renew)
+runtime.jit_off(renew)
 
 ---@param wanted any a class or its name
 ---@return table[] instances
@@ -159,11 +161,11 @@ local function print_top_when_due()
   end
   frames = 0
   local rule, list = ("-"):rep(108), records.census()
-  host.print(rule)
+  output.print(rule)
   for rank = 1, #list < TOP and #list or TOP do
-    host.print(("%d : %s - %d"):format(rank, rows.cell(list[rank].name), list[rank].count))
+    output.print(("%d : %s - %d"):format(rank, rows.cell(list[rank].name), list[rank].count))
   end
-  host.print(rule)
+  output.print(rule)
 end
 
 ---@param options? { report?: boolean }
@@ -172,7 +174,7 @@ function records.start(options)
     rows.expect_table(options, "a table of options such as { report = false }")
   end
   if definition.has_rival() then
-    host.print(
+    output.print(
       "fastclass.tracking: the global Class is not fastclass's, so start() cannot record its instances. "
         .. "Use tracking.scan(), which finds them all."
     )

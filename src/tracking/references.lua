@@ -1,7 +1,8 @@
 -- Lists the strong references that one object holds, running no metamethod.
 local host = require("support.host")
+local runtime = require("support.runtime")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local native = ...
 

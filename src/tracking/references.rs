@@ -1,23 +1,23 @@
 //! Gives the leak finder the references that Lua's `debug` library cannot see, and exact sizes of tables.
 
-use crate::support::host::Access;
+use crate::vm::self_check::Verified;
 use crate::vm::view::Direct;
 use crate::vm::{Kind, Results, Stack, Table};
 
 const HOLDER: i32 = 1;
 
 /// Stack: unchanged
-pub fn open(lua: &mut Stack, twin: Table) {
+pub fn add_functions(lua: &mut Stack, functions: Table, direct: Option<Verified>) {
     lua.push_value(lua.registry());
-    lua.set_field(twin, "registry");
+    lua.set_field(functions, "registry");
     lua.push_address(0);
-    lua.set_field(twin, "light_userdata");
-    lua.set_function(twin, "hidden_references", hidden_references);
-    if let Access::Direct(vm) = Access::chosen(lua) {
+    lua.set_field(functions, "light_userdata");
+    lua.set_function(functions, "hidden_references", hidden_references);
+    if let Some(vm) = direct {
         vm.push_closure(lua, stack_values);
-        lua.set_field(twin, "stack_values");
+        lua.set_field(functions, "stack_values");
         vm.push_closure(lua, table_bytes);
-        lua.set_field(twin, "table_bytes");
+        lua.set_field(functions, "table_bytes");
     }
 }
 

@@ -1,8 +1,9 @@
 -- The lists of rows that tracking returns: their order, their difference and their text.
 local host = require("support.host")
+local runtime = require("support.runtime")
 local walk = require("tracking.walk")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local error, ipairs, setmetatable, table = host.error, host.ipairs, host.setmetatable, host.table
 local tostring, type = host.tostring, host.type

@@ -4,18 +4,19 @@ local dialects = require("support.dialects")
 local host = require("support.host")
 local names = require("tracking.names")
 local rows = require("tracking.rows")
+local runtime = require("support.runtime")
 local search = require("tracking.search")
 local walk = require("tracking.walk")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local error, ipairs, next, rawget = host.error, host.ipairs, host.next, host.rawget
 local setmetatable, type = host.setmetatable, host.type
 
 -- On a 64-bit host.
-local TABLE_BYTES, ITEM_BYTES = 64, host.is_luajit and 8 or 16
+local TABLE_BYTES, ITEM_BYTES = 64, runtime.is_luajit and 8 or 16
 local NODE_BYTES = (
-  host.is_luajit
+  runtime.is_luajit
   or rawget(host.globals, "_VERSION") == "Lua 5.4"
   or rawget(host.globals, "_VERSION") == "Lua 5.5"
 )

@@ -2,8 +2,9 @@
 local host = require("support.host")
 local markers = require("support.dialects").markers
 local references = require("tracking.references")
+local runtime = require("support.runtime")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local debug, getmetatable, next, rawget = host.debug, host.getmetatable, host.next, host.rawget
 local type = host.type
@@ -16,7 +17,7 @@ local type = host.type
 ---@field meet? fun(object: table, metatable: table?): boolean? shown each table that may be an instance; true keeps the walk out of it
 ---@field sizes? table<table, integer> gets the count of entries of each large table
 
-local get_metatable, HAS_EPHEMERONS = debug.getmetatable or getmetatable, host.has_ephemerons
+local get_metatable, HAS_EPHEMERONS = debug.getmetatable or getmetatable, runtime.has_ephemerons
 local IS_OBJECT = { table = true, ["function"] = true, userdata = true, thread = true }
 ---Tables with fewer entries are left out of `sizes`.
 local LARGE = 64

@@ -1,7 +1,8 @@
 -- Finds the variable that a class was assigned to, by reading the source where it was defined.
 local host = require("support.host")
+local runtime = require("support.runtime")
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local pcall = host.pcall
 

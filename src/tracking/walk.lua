@@ -1,9 +1,10 @@
 -- A walk over everything that is reachable: where it starts, and what it leaves out.
 local host = require("support.host")
+local runtime = require("support.runtime")
 local search = require("tracking.search")
 local visit_references = require("tracking.references").visit
 
-host.jit.off(true, true)
+runtime.jit_off(true, true)
 
 local collectgarbage, coroutine, debug, error = host.collectgarbage, host.coroutine, host.debug, host.error
 local getmetatable, ipairs, next, pcall = host.getmetatable, host.ipairs, host.next, host.pcall

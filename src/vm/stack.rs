@@ -117,10 +117,6 @@ impl Stack {
         })
     }
 
-    pub fn is_str(&self, index: c_int, text: &str) -> bool {
-        self.bytes_at(index) == Some(text.as_bytes())
-    }
-
     /// 0 for what is not a number.
     pub fn number_at(&self, index: c_int) -> f64 {
         if self.kind(index) == Kind::Scalar { api!(self, lua_tonumber, index) } else { 0.0 }
@@ -202,10 +198,10 @@ impl Stack {
         api!(self, luaL_loadbuffer, text.as_ptr().cast(), text.len(), name.as_ptr().cast()) == ffi::LUA_OK
     }
 
-    /// Stack: -> the compiled `source`, under the joined `name`
-    pub fn push_chunk(&mut self, name: &[&str], source: &str) {
+    /// Raises an error if `source` does not compile. Stack: -> function
+    pub fn push_chunk(&mut self, name: &str, source: &str) {
         self.push_str(source);
-        self.push_joined(name);
+        self.push_str(name);
         if !self.compile(-2, -1) {
             api!(self, lua_error);
         }
@@ -240,18 +236,6 @@ impl Stack {
 
     pub fn registry(&self) -> Table {
         Table(ffi::LUA_REGISTRYINDEX)
-    }
-
-    /// Stack: -> the registry's table called `name`, made if it is missing
-    pub fn push_registry_table(&mut self, name: &str) -> Table {
-        let registry = self.registry();
-        if self.push_field(registry, name) != Kind::Table {
-            self.pop(1);
-            self.push_sized_table(0, 0);
-            self.push_value(-1);
-            self.set_field(registry, name);
-        }
-        Table(self.top())
     }
 
     /// Stack: object key -> object value, honouring `__index`

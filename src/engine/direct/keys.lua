@@ -2,6 +2,7 @@
 -- that every sample has had.
 local host = require("support.host")
 local items = require("engine.shape")
+local runtime = require("support.runtime")
 
 local next, rawget, type = host.next, host.rawget, host.type
 
@@ -9,7 +10,7 @@ local next, rawget, type = host.next, host.rawget, host.type
 local HOT_GAP, LARGE_HOT_GAP = 255, 61
 
 -- Lua 5.1 gives a key a node even when `__newindex` takes the write.
-local PROPS_TAKE_NODES = not host.has_ephemerons
+local PROPS_TAKE_NODES = not runtime.has_ephemerons
 
 ---@param keys table
 ---@param sample table

@@ -2,10 +2,11 @@
 -- what follows, and goes by that name. Nothing here depends on whether the compiler is on.
 local host = require("support.host")
 local lua = require("engine.lua")
+local runtime = require("support.runtime")
 
 local getmetatable, next, rawget, rawset = host.getmetatable, host.next, host.rawget, host.rawset
 local type = host.type
-local new, clear = host.table_extension("new"), host.table_extension("clear")
+local new, clear = runtime.table_extension("new"), runtime.table_extension("clear")
 local SLOT_ROOM = require("engine.shape").SLOT_ROOM
 
 local table_with_room = new and function(fields)

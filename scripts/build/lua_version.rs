@@ -1,0 +1,15 @@
+//! Tells the compiler which Lua a build is for. `build.rs` uses it, and so does the crate that tests `src/vm`.
+
+use std::env;
+
+/// Sets `since_lua52` and so on, up to the version of the cargo feature. LuaJIT has the API of 5.1.
+pub fn main() {
+    let own = env::vars().find_map(|(name, _)| name.strip_prefix("CARGO_FEATURE_LUA")?.parse().ok());
+    for version in 52..=59 {
+        println!("cargo::rustc-check-cfg=cfg(since_lua{version})");
+        if version <= own.unwrap_or(51) {
+            println!("cargo::rustc-cfg=since_lua{version}");
+        }
+    }
+    println!("cargo::rustc-check-cfg=cfg(address_sanitizer, linked_statically)");
+}

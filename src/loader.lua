@@ -1,0 +1,70 @@
+-- The end of the bundle: the one Lua chunk that holds all of fastclass.
+--
+-- The single file is that bundle, and the native library embeds it. The text before this file defines
+-- VERSION, and `sources`, which has a function for each Lua file of `src`. Those internal modules load each
+-- other with a private `require`, so they stay out of `package.loaded`.
+-- luacheck: read globals VERSION sources
+---@diagnostic disable: undefined-global
+
+-- `require` passes the module's name, and from Lua 5.2 on its path. The mod adds its `print`. The native
+-- library passes only the last: its functions, in a table for each internal module that has any.
+---@type any, any, any, table<string, table>?
+local module_name, given_path, given_print, native = ...
+
+---The submodules that programs may require. src/lib.rs has an entry point for each.
+local SUBMODULES = { "cocos", "cocos.legacy", "cocos.quick", "ecs", "heap", "template", "tracking" }
+
+local loaded = {}
+
+---Runs an internal module once. It gets its native functions as `...`, which may be an empty table.
+---@param name string such as "class.setters", or "class" for class/init.lua
+---@return any
+local function require_internal(name)
+  if loaded[name] == nil then
+    local source = sources[name] or sources[name .. ".init"]
+    if not source then
+      require_internal("support.host").error("fastclass has no internal module " .. name, 2)
+    end
+    loaded[name] = source(require_internal, native and native[name] or {})
+  end
+  return loaded[name]
+end
+
+local host = require_internal("support.host")
+local preload = host.package.preload or {}
+
+---A program may load several copies of one version, such as the library and a single file. They must share one
+---`Class` and one registry, so the first copy leaves its `require` under this key, and the others use that.
+local SHARED_KEY = "fastclass " .. VERSION
+
+---@param name string "init" for fastclass itself, or one of SUBMODULES
+---@return table
+local function open_public(name)
+  local shared_require = preload[SHARED_KEY] or require_internal
+  local module = shared_require(name)
+  preload[SHARED_KEY] = shared_require
+  return module
+end
+
+if native then
+  return open_public
+end
+
+-- The rest is for the single file.
+if not preload[SHARED_KEY] then
+  require_internal("support.library_beside")(given_path, given_print)
+end
+
+-- Lua's searchers cannot find the submodules inside this file, so offer them under each name that may be tried.
+local prefix = host.type(module_name) == "string" and module_name or "fastclass"
+for _, name in host.ipairs(SUBMODULES) do
+  local function open()
+    return open_public(name)
+  end
+  preload["fastclass." .. name] = preload["fastclass." .. name] or open
+  preload[prefix .. "." .. name] = open
+  if prefix:find("/") then
+    preload[prefix .. "/" .. name:gsub("%.", "/")] = open
+  end
+end
+return open_public("init")

@@ -1,0 +1,57 @@
+-- Which Lua this is, and what follows from that.
+local host = require("support.host")
+
+---@type { is_c_function?: fun(value: any): boolean }
+local native = ...
+
+local rawget, rawset, type = host.rawget, host.rawset, host.type
+
+local runtime = {}
+
+---Some hosts hide the global `jit`. LuaJIT also shows itself by printing its functions as "function: builtin#12".
+---@return boolean
+local function is_luajit()
+  if host.jit.flush or not host.has("tostring") then
+    return host.jit.flush ~= nil
+  end
+  -- A comparison, as the host may have no string library.
+  local printed = host.tostring(rawget)
+  return printed > "function: builtin" and printed < "function: builtio"
+end
+
+runtime.is_luajit = is_luajit()
+
+---From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
+runtime.has_ephemerons = not (runtime.is_luajit or host.has("setfenv") or host.version == "Lua 5.1")
+
+---LuaJIT's `jit.off`, and elsewhere a function that does nothing. A compiled trace keeps alive the closures that
+---it has called, so modules whose closures hold a program's objects start with `jit_off(true, true)`.
+runtime.jit_off = host.jit.off or function(_, _) end
+
+---@param name "new"|"clear"
+---@return function? extension LuaJIT's `table.new` or `table.clear`, and nil on other Luas
+function runtime.table_extension(name)
+  local preload, library = host.package.preload, rawget(host.globals, "table")
+  local open = runtime.is_luajit and preload and preload["table." .. name]
+  if type(open) ~= "function" or type(library) ~= "table" then
+    return nil
+  end
+  -- Opening it also puts it in `table`, where the program may have a function of its own.
+  local previous = rawget(library, name)
+  local extension = open()
+  rawset(library, name, previous)
+  return extension
+end
+
+---Lua's own `pairs`, or false if the program had replaced it. Native code may read a table directly in place of
+---calling `pairs`, but only while the global is this function.
+---@type function|false
+runtime.builtin_pairs = false
+if native.is_c_function and native.is_c_function(pairs) then
+  local step, state = pairs({ key = true })
+  if native.is_c_function(step) and state and step(state) == "key" then
+    runtime.builtin_pairs = pairs
+  end
+end
+
+return runtime

@@ -1,0 +1,16 @@
+//! Lets `runtime.lua` tell C functions from Lua functions without the `debug` library.
+
+use crate::vm::self_check::Verified;
+use crate::vm::{Results, Stack, Table};
+
+/// Stack: unchanged
+pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+    lua.set_function(functions, "is_c_function", is_c_function);
+}
+
+/// Stack: value -> boolean
+extern "C-unwind" fn is_c_function(mut lua: Stack) -> Results {
+    lua.set_top(1);
+    lua.push_bool(lua.is_c_function(1));
+    1
+}
