@@ -9,7 +9,7 @@ use std::{env, fs};
 fn main() {
     println!("cargo::rerun-if-changed=src");
     println!("cargo::rerun-if-changed=LICENSE");
-    fs::write(PathBuf::from(env::var_os("OUT_DIR").unwrap()).join("bundle.lua"), bundle()).unwrap();
+    write_bundle();
 
     lua_version::main();
     if env::var("CARGO_CFG_SANITIZE").is_ok_and(|sanitizers| sanitizers.contains("address")) {
@@ -29,17 +29,28 @@ fn read(path: &str) -> String {
     fs::read_to_string(path).unwrap_or_else(|error| panic!("{path}: {error}")).replace("\r\n", "\n")
 }
 
-/// The same text as `scripts/bundle.lua` writes, made here so that building needs no Lua.
-fn bundle() -> String {
+/// Writes the same text as `scripts/bundle.lua`, so that building needs no Lua, and an index for `loader.rs`.
+fn write_bundle() {
     let mut text = format!(
         "-- fastclass in one file, made by scripts/bundle.lua. Edit the sources, not this.\n\
          --[[\n{}]]\nlocal VERSION, sources = \"{}\", {{}}\n",
         read("LICENSE"),
         env!("CARGO_PKG_VERSION"),
     );
-    for module in read("src/modules.txt").lines().filter_map(|line| line.strip_suffix(".lua")) {
-        let (name, source) = (module.replace('/', "."), read(&format!("src/{module}.lua")));
-        text += &format!("sources[\"{name}\"] = function(require, ...)\n{source}end\n");
+    let header = 0..text.len();
+    let mut modules = Vec::new();
+    for path in read("src/modules.txt").lines().filter(|line| line.ends_with(".lua")) {
+        let name = path.trim_end_matches(".lua").replace('/', ".");
+        text += &format!("sources[\"{name}\"] = function(require, ...)\n");
+        let start = text.len();
+        text += &(read(&format!("src/{path}")) + "end\n");
+        modules.push((name, start..text.len()));
     }
-    text + &read("src/loader.lua")
+    let loader = text.len()..;
+    text += &read("src/loader.lua");
+
+    let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap());
+    let index = format!("Index {{ header: {header:?}, modules: &{modules:?}, loader: {loader:?} }}");
+    fs::write(folder.join("index.rs"), index).unwrap();
+    fs::write(folder.join("bundle.lua"), text).unwrap();
 }

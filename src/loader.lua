@@ -2,7 +2,8 @@
 --
 -- The single file is that bundle, and the native library embeds it. The text before this file defines
 -- VERSION, and `sources`, which has a function for each Lua file of `src`. Those internal modules load each
--- other with a private `require`, so they stay out of `package.loaded`.
+-- other with a private `require`, so they stay out of `package.loaded`. The library leaves `sources` empty, and
+-- compiles a module when it is first required: unused code in the heap slows a small program's collector.
 -- luacheck: read globals VERSION sources
 ---@diagnostic disable: undefined-global
 
@@ -14,14 +15,20 @@ local module_name, given_path, given_print, native = ...
 ---The submodules that programs may require. src/lib.rs has an entry point for each.
 local SUBMODULES = { "cocos", "cocos.legacy", "cocos.quick", "ecs", "heap", "template", "tracking" }
 
-local loaded = {}
+local loaded = { version = VERSION }
+
+---@param name string
+---@return function?
+local function find_source(name)
+  return sources[name] or native and native.loader.compile_module(name)
+end
 
 ---Runs an internal module once. It gets its native functions as `...`, which may be an empty table.
 ---@param name string such as "class.setters", or "class" for class/init.lua
 ---@return any
 local function require_internal(name)
   if loaded[name] == nil then
-    local source = sources[name] or sources[name .. ".init"]
+    local source = find_source(name) or find_source(name .. ".init")
     if not source then
       require_internal("support.host").error("fastclass has no internal module " .. name, 2)
     end

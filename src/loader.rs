@@ -6,8 +6,18 @@ use crate::vm::self_check::{self, Verified};
 use crate::vm::{Kind, Results, Stack, Table, host};
 use crate::{class, cocos, ecs, engine, heap, support, tracking};
 use std::env;
+use std::ops::{Range, RangeFrom};
 
-const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.lua"));
+static BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.lua"));
+static INDEX: Index = include!(concat!(env!("OUT_DIR"), "/index.rs"));
+
+/// Where the pieces of the bundle lie.
+struct Index {
+    header: Range<usize>,
+    /// The text of each Lua file, with the `end` of the function that the bundle wraps it in.
+    modules: &'static [(&'static str, Range<usize>)],
+    loader: RangeFrom<usize>,
+}
 
 /// Where a state keeps the bundle's function that opens public modules, so that the bundle runs only once.
 const REGISTRY_KEY: &str = concat!("fastclass ", env!("CARGO_PKG_VERSION"));
@@ -24,6 +34,7 @@ const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
     ("ecs.roster", ecs::roster::add_functions),
     ("engine", engine::add_functions),
     ("heap", heap::init::add_functions),
+    ("loader", |lua, functions, _| lua.set_function(functions, "compile_module", compile_module)),
     ("support.compile", support::compile::add_functions),
     ("support.deep_copy", support::deep_copy::add_functions),
     ("support.runtime", support::runtime::add_functions),
@@ -52,7 +63,7 @@ pub fn open(mut lua: Stack, name: &str) -> Results {
 /// Stack: -> the bundle's function that opens public modules
 fn run_bundle(lua: &mut Stack) {
     let direct = if may_read_vm() && !host::is_luajit(lua) { self_check::run(lua) } else { None };
-    lua.push_chunk("=fastclass", BUNDLE);
+    lua.push_chunk(&["=fastclass.loader"], &[&BUNDLE[INDEX.header.clone()], &BUNDLE[INDEX.loader.clone()]]);
     // The first three arguments are for the single file.
     lua.set_top(lua.top() + 3);
     let native = lua.push_table(0, NATIVE_MODULES.len());
@@ -62,6 +73,19 @@ fn run_bundle(lua: &mut Stack) {
         lua.set_field(native, name);
     }
     lua.call(4, 1);
+}
+
+/// Stack: name -> the function that runs that internal module, or nothing if there is none
+extern "C-unwind" fn compile_module(mut lua: Stack) -> Results {
+    lua.set_top(1);
+    let wanted = lua.bytes_at(1);
+    let Some((name, range)) = INDEX.modules.iter().find(|(name, _)| wanted == Some(name.as_bytes())) else {
+        return 0;
+    };
+    // With no line break before the module's text, errors give the line numbers of its own file.
+    lua.push_chunk(&["=fastclass.", name], &["return function(require, ...) ", &BUNDLE[range.clone()]]);
+    lua.call(0, 1);
+    1
 }
 
 /// False if `FASTCLASS_ENGINE` asks for anything but `direct`. `engine/init.lua` reports a misspelt value.

@@ -198,10 +198,10 @@ impl Stack {
         api!(self, luaL_loadbuffer, text.as_ptr().cast(), text.len(), name.as_ptr().cast()) == ffi::LUA_OK
     }
 
-    /// Raises an error if `source` does not compile. Stack: -> function
-    pub fn push_chunk(&mut self, name: &str, source: &str) {
-        self.push_str(source);
-        self.push_str(name);
+    /// Joins the pieces of each argument, and raises an error if the source does not compile. Stack: -> function
+    pub fn push_chunk(&mut self, name: &[&str], source: &[&str]) {
+        self.push_joined(source);
+        self.push_joined(name);
         if !self.compile(-2, -1) {
             api!(self, lua_error);
         }
