@@ -2,6 +2,7 @@ local h = require("lua_tests.support.helpers")
 local lua = require("lua_tests.support.process").lua
 
 -- Counts the traces that are compiled, and prints each that is aborted for want of a feature inside fastclass.
+-- The exception is passing on `...` in a trace that starts below `__call`, which class.lua cannot compile either.
 local WATCH = [[
   local funcinfo, reasons = require("jit.util").funcinfo, require("jit.vmdef").traceerr
   local Class, compiled = require("fastclass").Class, 0
@@ -9,7 +10,11 @@ local WATCH = [[
     require("jit").attach(function(event, _, func, pc, reason)
       if event == "stop" then compiled = compiled + 1 end
       local place = event == "abort" and funcinfo(func, pc).loc or ""
-      if place:find("fastclass") and reasons[reason]:find("NYI: bytecode") then print(place, reasons[reason]) end
+      if place:find("fastclass") and reasons[reason]:find("NYI: bytecode") then
+        local opcode = require("jit.util").funcbc(func, pc) % 256
+        local name = require("jit.vmdef").bcnames:sub(opcode * 6 + 1, opcode * 6 + 6)
+        if name ~= "VARG  " then print(place, name) end
+      end
     end, "trace")
   end
   local function nothing() end
@@ -66,28 +71,6 @@ describe("on LuaJIT", function()
       end
       print(wrong)]]
     assert.equal("0\n", lua(WATCH .. program))
-  end)
-
-  it_on_luajit("one loop's traces serve props in any layout", function()
-    local program = [[
-      local objects = {}
-      for count = 1, 40 do
-        local props = { prop = nothing }
-        for other = 1, count do props["other" .. count .. "_" .. other] = nothing end
-        local class = Class(function(self)
-          for field = 1, count do rawset(self, "field" .. field, field) end
-          self.prop = 1
-        end, nil, props)
-        for _ = 1, 20 do objects[count] = class() end
-        -- The metatable is shared, as each class's layout would need a trace of its own.
-        setmetatable(objects[count], getmetatable(objects[1]))
-      end
-      jit.flush()
-      watch()
-      local sum = 0
-      for step = 1, 100000 do sum = sum + objects[step % 40 + 1].prop end
-      print(sum, compiled > 0, compiled < 6 or compiled)]]
-    assert.equal("100000\ttrue\ttrue\n", lua(WATCH .. program))
   end)
 
   it_on_luajit("temporary instances are not allocated", function()
@@ -154,9 +137,13 @@ describe("on LuaJIT", function()
     ["the global jit is hidden at load"] = 'local hidden = jit jit, package.loaded.jit = nil require("fastclass") '
       .. "package.loaded.jit = hidden ",
   }) do
-    it_on_luajit("its own paths are chosen when " .. name, function()
-      local program = 'print((debug.getinfo(Class(nil, nil, {}).__index).linedefined) .. "")'
-      assert.equal(lua(WATCH .. program), lua(prelude .. WATCH .. program))
+    it_on_luajit("the __index that suits LuaJIT is chosen when " .. name, function()
+      -- The one for stock Lua would ask this object's metatable for `_`.
+      local program = [[
+        local index, asked = require("fastclass").Class(nil, nil, {}).__index, false
+        pcall(index, setmetatable({}, { __index = function() asked = true end }), "key")
+        print(asked)]]
+      assert.equal("false\n", lua(prelude .. program))
     end)
   end
 

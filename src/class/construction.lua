@@ -1,76 +1,45 @@
--- Makes the two functions that are bound to a class: together, so that they share an upvalue.
+-- Makes the two functions that belong to one class: the `__call` that constructs, and `is_instance`.
 --
--- Mods reach into the upvalue `props` of `__call`, so it is a Lua function with that name. It calls
--- `_ctor` itself, and not as a tail call, because constructors count the frames above them.
+-- Mods edit the upvalue `props` of `__call`, so it must be a Lua function with an upvalue of that name.
+-- Constructors count the frames above them, so `__call` calls `_ctor` itself, and not as a tail call.
 local host = require("support.host")
-local new_shape = require("class.shapes").new
-local runtime = require("support.runtime")
+local new_slots = require("engine.lua.props").new_slots
+local recording = require("support.recording")
 
 local type = host.type
-local select = host.has("select") and host.select
 
 ---Returns `__call` and `is_instance`.
 ---@alias fastclass.Bind fun(class: table, props: table?): function, (fun(value: any): boolean)
 
----@alias fastclass.Binder fun(is_a: function, allocate: fastclass.Allocate, allocate_with_props: any): fastclass.Bind
+---@type fastclass.SetClass
+local set_class
+recording.supply_setmetatable(function(current)
+  set_class = current
+end)
 
----@type fastclass.Binder
-local function for_interpreters(is_a, allocate)
+---Takes the steps of class.lua and no others. On LuaJIT, any further counter, comparison or call on the path
+---without props makes some loop too large to compile, which is then hundreds of times slower.
+---@param is_a function
+---@param extra_setter? function
+---@return fastclass.Bind
+local function plain_binder(is_a, extra_setter)
   return function(class, props)
-    local shape
     local function call(_, ...)
-      if not shape then
-        shape = new_shape(class)
+      local object = {}
+      if props ~= nil then
+        object._ = new_slots(props, extra_setter)
       end
-      local object = allocate(props, shape, class)
+      set_class(object, class)
       if class._ctor then
         class._ctor(object, ...)
       end
       return object
     end
-    return call, function(value)
+    local function is_instance(value)
       return type(value) == "table" and is_a(value, class)
     end
+    return call, is_instance
   end
 end
 
----LuaJIT cannot compile passing on `...` in a trace that starts below this frame, and in the end gives up
----on the function, for every class. So the usual numbers of arguments are written out, here, as a helper
----would be one frame too many. They are taken with `select`: in such a trace, 64-bit builds from before
----July 2022 give `a, b = ...` wrong values (LuaJIT issue 864).
----@type fastclass.Binder
-local function for_luajit(is_a, allocate, allocate_with_props)
-  return function(class, props)
-    local shape
-    local function call(_, ...)
-      if not shape then
-        shape = new_shape(class)
-      end
-      local object = (props == nil and allocate or allocate_with_props)(props, shape, class)
-      if class._ctor then
-        local count = select and select("#", ...) or 7
-        if count == 1 then
-          class._ctor(object, (select(1, ...)))
-        elseif count == 0 then
-          class._ctor(object)
-        elseif count > 6 then
-          class._ctor(object, ...)
-        else
-          local a, b = (select(1, ...)), (select(2, ...))
-          -- stylua: ignore
-          if count == 2 then class._ctor(object, a, b)
-          elseif count == 3 then class._ctor(object, a, b, (select(3, ...)))
-          elseif count == 4 then class._ctor(object, a, b, (select(3, ...)), (select(4, ...)))
-          elseif count == 5 then class._ctor(object, a, b, (select(3, ...)), (select(4, ...)), (select(5, ...)))
-          else class._ctor(object, a, b, (select(3, ...)), (select(4, ...)), (select(5, ...)), (select(6, ...))) end
-        end
-      end
-      return object
-    end
-    return call, function(value)
-      return type(value) == "table" and is_a(value, class)
-    end
-  end
-end
-
-return runtime.is_luajit and for_luajit or for_interpreters
+return plain_binder

@@ -5,14 +5,19 @@ local host = require("support.host")
 local install = require("cocos.install")
 local origin = require("class.origin")
 local peers = require("cocos.peers")
-local shapes = require("class.shapes")
+local recording = require("support.recording")
 
 local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
 local setmetatable, table, tostring, type = host.setmetatable, host.table, host.tostring, host.type
-local allocate = shapes.allocate
 
----Inherited look-ups miss in each class on their way, and a miss is quicker in a table with room.
-local ROOM = 32
+---@type fastclass.SetClass
+local set_class
+recording.supply_setmetatable(function(current)
+  set_class = current
+end)
+
+---An inherited look-up misses in each class on its way, and a miss is quicker in a sparse table.
+local CLASS_CAPACITY = 32
 
 local cocos = { iskindof = ancestry.iskindof, clone = require("support.deep_copy").any }
 
@@ -63,7 +68,6 @@ end
 ---@param class table
 ---@return function
 local function constructor_of(class)
-  local shape = shapes.new(class)
   return function(...)
     local instance
     if class.__create then
@@ -73,7 +77,7 @@ local function constructor_of(class)
       instance = {}
       home.setmetatableindex(instance, class)
     else
-      instance = allocate(nil, shape, { __index = class })
+      instance = set_class({}, { __index = class }, class)
     end
     instance.class = class
     instance:ctor(...)
@@ -85,7 +89,7 @@ end
 ---@param ... table|function parents, up to the first nil
 ---@return table
 function cocos.class(name, ...)
-  local class = engine.table_with_room(ROOM)
+  local class = engine.new_table(CLASS_CAPACITY)
   class.__cname = name
   for _, parent in ipairs({ ... }) do
     add_parent(class, parent)

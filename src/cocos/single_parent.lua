@@ -1,9 +1,14 @@
 -- What the two `class` functions with one parent share: that of cocos2d-x 3.3, and quick-cocos2d-x's.
 local host = require("support.host")
-local shapes = require("class.shapes")
+local recording = require("support.recording")
 
 local type = host.type
-local allocate = shapes.allocate
+
+---@type fastclass.SetClass
+local set_class
+recording.supply_setmetatable(function(current)
+  set_class = current
+end)
 
 local NATIVE, LUA = 1, 2
 
@@ -46,12 +51,11 @@ end
 ---@param name any
 ---@param class table
 function single_parent.finish_lua_class(name, class)
-  local shape = shapes.new(class)
   class.__cname = name
   class.__ctype = LUA
   class.__index = class
   function class.new(...)
-    local instance = allocate(nil, shape, class)
+    local instance = set_class({}, class)
     instance.class = class
     instance:ctor(...)
     return instance

@@ -1,5 +1,4 @@
 -- Instances of templates, whose script stands for their class. A script is not a class itself.
-local CLASS = require("engine.shape").CLASS
 local host = require("support.host")
 
 local rawget, type = host.rawget, host.type
@@ -11,8 +10,8 @@ return {
     return false
   end,
   class_of = function(_, metatable)
-    local shape = metatable and rawget(metatable, "script_shape")
-    return type(shape) == "table" and rawget(shape, CLASS) or nil
+    local script = metatable and rawget(metatable, "fastclass_script")
+    return type(script) == "table" and script or nil
   end,
   parents = function()
     return {}

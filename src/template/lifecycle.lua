@@ -4,12 +4,18 @@ local host = require("support.host")
 local origin = require("class.origin")
 local properties = require("template.properties")
 local scripts = require("template.scripts")
-local shapes = require("class.shapes")
+local recording = require("support.recording")
 local subscript = require("support.subscript")
 
 local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
 local rawget, setmetatable, table, type = host.rawget, host.setmetatable, host.table, host.type
-local allocate, copy_quickly, inherits = shapes.allocate, properties.copy_quickly, properties.inherits
+local copy_quickly, inherits = properties.copy_quickly, properties.inherits
+
+---@type fastclass.SetClass
+local set_class
+recording.supply_setmetatable(function(current)
+  set_class = current
+end)
 
 local OPTIONS =
   { id = true, archetype = true, Properties = true, PropertiesInstance = true, server = true, client = true }
@@ -121,7 +127,7 @@ end
 ---The metatable that the instances of one script share.
 ---@class fastclass.ScriptMetatable
 ---@field __index table
----@field script_shape fastclass.Shape
+---@field fastclass_script table
 
 ---@param index_for fun(script: table): table where the instances of a script look up what they lack
 ---@param enter? fun(instance: table, context: any) called before the hooks
@@ -134,7 +140,7 @@ function lifecycle.spawner(index_for, enter)
   local function meet(script)
     local hook = script.OnSpawn or script.OnInit or script.OnShutDown or script.OnDestroy
     origin.of[script] = origin.of[script] or type(hook) == "function" and hook or nil
-    local metatable = { script_shape = shapes.new(script), __index = index_for(script) }
+    local metatable = { fastclass_script = script, __index = index_for(script) }
     metatables[script] = metatable
     return metatable
   end
@@ -157,8 +163,8 @@ function lifecycle.spawner(index_for, enter)
     end
     own = own or copy_quickly(script.Properties, inherits) or properties.copy(script.Properties, "Properties")
 
-    local instance = allocate(nil, metatable.script_shape, metatable)
-    instance.id, instance.Properties, instance.PropertiesInstance = options.id, own, per_instance
+    local instance = { id = options.id, Properties = own, PropertiesInstance = per_instance }
+    set_class(instance, metatable, script)
     if options.archetype then
       instance.archetype = options.archetype
     end
@@ -197,7 +203,7 @@ end
 local function expect_live_instance(instance)
   expect_instance(instance)
   local metatable = getmetatable(instance)
-  if type(metatable) ~= "table" or not rawget(metatable, "script_shape") then
+  if type(metatable) ~= "table" or not rawget(metatable, "fastclass_script") then
     error("expected an instance that spawn returned, not a script or another table", 0)
   elseif destroyed[instance] then
     error("this instance has been destroyed", 0)

@@ -1,31 +1,33 @@
 -- Records instances as they are made, in weak tables, and counts those.
 local definition = require("class.definition")
 local host = require("support.host")
-local items = require("engine.shape")
 local names = require("tracking.names")
 local origin = require("class.origin")
 local output = require("support.output")
+local recording = require("support.recording")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local set_global = require("support.globals")
-local shapes = require("class.shapes")
 local walk = require("tracking.walk")
 
 local collectgarbage, error, getmetatable = host.collectgarbage, host.error, host.getmetatable
 local ipairs, next, pcall, rawget = host.ipairs, host.next, host.pcall, host.rawget
 local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
-local CLASS, GAP, RECORD, REMAINING = items.CLASS, items.GAP, items.RECORD, items.REMAINING
 local DEFAULT_INTERVAL, TOP = 100, 10
+---The fewest instances between two attempts to compact a class's record.
+local CHECK_INTERVAL = 1024
 local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
 ---Each collection frees what the finalizers of the one before were the last to hold.
 local MAX_COLLECTIONS = 8
 
 local records = {}
 
----@class fastclass.ClassRecord: fastclass.Record
+---@class fastclass.ClassRecord
+---@field instances table<table, string> the live instances as weak keys, each with the label
+---@field label string the class's source, or its name once a census has found that
 ---@field is_named? boolean
----@field due integer how many more instances it takes before it is renewed
----@field witness table holds a table weakly, until the collector has come by
+---@field countdown integer instances left until `compact` is considered
+---@field sentinel { garbage?: table } holds a table weakly, so it is empty once the collector has run
 
 ---@type table<table, fastclass.ClassRecord>
 local by_class = walk.overlook(setmetatable({}, WEAK_KEYS))
@@ -33,43 +35,53 @@ local by_class = walk.overlook(setmetatable({}, WEAK_KEYS))
 ---The game's form of the same: the instances of each class, under its metatable.
 local by_metatable = walk.overlook(setmetatable({}, WEAK_KEYS))
 
----Moves the live instances to a new table. One that keeps the room of the dead ones delays the next
----collection, which lets more die in it, without end.
+---Copies the live entries to a new weak table. Lua does not shrink a table when weak keys are cleared, and
+---the empty space delays the next collection, during which the table grows again.
 ---@param class table
 ---@param record fastclass.ClassRecord
-local function renew(class, record)
+local function compact(class, record)
   local live, count = walk.overlook(setmetatable({}, WEAK_KEYS)), 0
-  for instance, label in next, record[1] do
+  for instance, label in next, record.instances do
     live[instance], count = label, count + 1
   end
-  record[1], record.due, record.witness[1] = live, count, {}
+  record.instances, record.countdown, record.sentinel.garbage = live, count + CHECK_INTERVAL, {}
   by_metatable[getmetatable(class) or class] = live
 end
 
----@param shape fastclass.Shape
----@param object table
-local function track(shape, object)
-  ---@type fastclass.ClassRecord
-  local record = shape[RECORD]
+---@param class table
+---@return fastclass.ClassRecord record new, or compacted if the collector has run since the last time
+local function refresh(class)
+  local record = by_class[class]
   if not record then
-    local class = shape[CLASS]
-    record = by_class[class]
-    if not record then
-      record = { {}, names.source_of(class), due = 0, witness = setmetatable({}, WEAK_VALUES) }
-      renew(class, record)
-    end
-    shape[RECORD], by_class[class] = record, record
-  elseif shape[REMAINING] >= shape[GAP] - 2 then
-    record.due = record.due - shape[GAP]
-    if record.due < 0 and not record.witness[1] then
-      -- Finalizers may add instances while the old table is read, so the new one is left for the next time.
-      pcall(renew, shape[CLASS], record)
-    end
+    local sentinel = setmetatable({}, WEAK_VALUES)
+    record = {
+      instances = setmetatable({}, WEAK_KEYS),
+      label = names.source_of(class),
+      countdown = 0,
+      sentinel = sentinel,
+    }
+    by_class[class] = record
   end
-  record[1][object] = record[2]
+  record.countdown = CHECK_INTERVAL
+  if not record.sentinel.garbage then
+    -- A finalizer that constructs can make the traversal fail. The old table then stays until the next time.
+    pcall(compact, class, record)
+  end
+  return record
 end
 
-runtime.jit_off(renew)
+runtime.jit_off(compact)
+runtime.jit_off(refresh)
+
+---@type fastclass.OnInstance
+local function record_instance(instance, class)
+  local record = by_class[class]
+  if not record or record.countdown == 0 then
+    record = refresh(class)
+  end
+  record.countdown = record.countdown - 1
+  record.instances[instance] = record.label
+end
 
 ---@param wanted any a class or its name
 ---@return table[] instances
@@ -91,7 +103,7 @@ local function instances_of(wanted)
   end
   local list = {}
   for _, class in ipairs(classes) do
-    for instance in next, by_class[class] and by_class[class][1] or {} do
+    for instance in next, by_class[class] and by_class[class].instances or {} do
       list[#list + 1] = instance
     end
   end
@@ -116,7 +128,7 @@ end
 local function count_all()
   local counts, total = {}, 0
   for class, record in next, by_class do
-    for _ in next, record[1] do
+    for _ in next, record.instances do
       counts[class], total = (counts[class] or 0) + 1, total + 1
     end
   end
@@ -141,10 +153,10 @@ function records.census()
       for class, count in next, (count_all()) do
         local record, name, source = by_class[class], describe(class)
         -- Finding a name reads a file, so until now instances were labelled with their source.
-        for instance in next, record.is_named and {} or record[1] do
-          record[1][instance] = name
+        for instance in next, record.is_named and {} or record.instances do
+          record.instances[instance] = name
         end
-        record[2], record.is_named = name, true
+        record.label, record.is_named = name, true
         list[#list + 1] = { class = class, name = name, source = source, count = count }
       end
       return rows.finished(list)
@@ -173,7 +185,7 @@ function records.start(options)
   if options ~= nil then
     rows.expect_table(options, "a table of options such as { report = false }")
   end
-  if definition.has_rival() then
+  if definition.is_class_lua_running() then
     output.print(
       "fastclass.tracking: the global Class is not fastclass's, so start() cannot record its instances. "
         .. "Use tracking.scan(), which finds them all."
@@ -181,13 +193,13 @@ function records.start(options)
   end
   set_global("ClassTrackingTable", by_metatable)
   set_global("ClassTrackingInterval", rawget(host.globals, "ClassTrackingInterval") or DEFAULT_INTERVAL)
-  shapes.track_with(track)
+  recording.set(record_instance)
   definition.on_frame((not options or options.report ~= false) and print_top_when_due or nil)
 end
 
 function records.stop()
   frames = 0
-  shapes.track_with(nil)
+  recording.set(nil)
   definition.on_frame(nil)
 end
 

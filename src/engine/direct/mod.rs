@@ -2,18 +2,73 @@
 //!
 //! Each `try_` function either finishes, or returns `None` having changed nothing that a program
 //! can see. It first runs trusting only what metatables remember, which keeps it small. Then it
-//! runs `THOROUGH`, and at last the `api` engine starts again from the arguments.
+//! runs `THOROUGH`, and at last the Lua function starts again from the arguments.
 
-pub mod allocate;
-
-use super::{IS_A_UPVALUES, KEY, MAX_BASES, OBJECT, SLOT_SETTER, SLOT_VALUE, VALUE, api, return_nothing};
-use crate::support::names::{Name, OWN, rule_out, visible_metatable};
-use crate::vm::Results;
+use crate::support::names::{Name, OWN, fall_back, push_direct_closure, rule_out, visible_metatable};
+use crate::vm::self_check::Verified;
 use crate::vm::view::{self, Contents, Direct, Event, Frame, Table, Value};
+use crate::vm::{self, Results, Stack, upvalue};
 use std::hint::black_box;
 
-const VALUE_INDEX: usize = SLOT_VALUE as usize - 1;
-const SETTER_INDEX: usize = SLOT_SETTER as usize - 1;
+const OBJECT: i32 = 1;
+const KEY: i32 = 2;
+const VALUE: i32 = 3;
+const VALUE_INDEX: usize = 0;
+const SETTER_INDEX: usize = 1;
+const MAX_BASES: usize = 1_000_000;
+const IS_A_UPVALUES: usize = Name::Eq as usize + 1;
+
+/// Stack: unchanged
+pub fn add_functions(lua: &mut Stack, functions: vm::Table, direct: Option<Verified>) {
+    let Some(vm) = direct else { return };
+    macro_rules! add_maker {
+        ($name:literal, $function:ident, $own_upvalues:literal) => {{
+            extern "C-unwind" fn make(mut lua: Direct<0>) -> Results {
+                let vm = lua.verified();
+                lua.set_top(1 + $own_upvalues);
+                push_direct_closure(&mut lua, vm, $function);
+                1
+            }
+            vm.push_closure(lua, make);
+            lua.set_field(functions, $name);
+        }};
+    }
+    add_maker!("new_index", index, 1);
+    add_maker!("new_newindex", newindex, 0);
+    add_maker!("new_is_a", is_a, 0);
+    add_maker!("new_wipe", wipe, 0);
+    lua.push_nil();
+    push_direct_closure(lua, vm, copy);
+    lua.set_field(functions, "copy");
+    lua.set_function(functions, "new_table", new_table);
+}
+
+/// Stack: count -> a table with that capacity
+extern "C-unwind" fn new_table(mut lua: Stack) -> Results {
+    let count = lua.number_at(1) as u16;
+    lua.push_sized_table(0, count.into());
+    1
+}
+
+/// Stack: anything -> no results
+extern "C-unwind" fn return_nothing(_: Stack) -> Results {
+    0
+}
+
+/// Stack: object key value ->
+fn store_in_lua(mut lua: Stack) -> Results {
+    /// Stack: object key value is_prop setter old ->
+    extern "C-unwind" fn call_setter(mut lua: Stack) -> Results {
+        if !lua.is_truthy(4) {
+            return 0;
+        }
+        [5, OBJECT, VALUE, 6].into_iter().for_each(|position| lua.push_value(position));
+        lua.call_then(3, 0, return_nothing)
+    }
+    lua.set_top(VALUE);
+    [upvalue(0), OBJECT, KEY, VALUE].into_iter().for_each(|position| lua.push_value(position));
+    lua.call_then(3, 3, call_setter)
+}
 
 /// The upvalue in which `index` notes the object that it last read.
 const LAST_OBJECT: usize = OWN;
@@ -80,7 +135,7 @@ pub extern "C-unwind" fn index(lua: Direct<{ OWN + 1 }>) -> Results {
 #[cold]
 #[inline(never)]
 extern "C-unwind" fn index_thoroughly(lua: Direct<{ OWN + 1 }>) -> Results {
-    black_box(try_index::<true>(lua.frame()).map_or_else(|| api::index(lua.into_stack()), |()| 1))
+    black_box(try_index::<true>(lua.frame()).map_or_else(|| fall_back(lua.into_stack(), 2), |()| 1))
 }
 
 /// Stack: object key -> object value
@@ -110,9 +165,14 @@ enum Pending {
 pub extern "C-unwind" fn newindex(lua: Direct<OWN>) -> Results {
     match try_newindex(lua.frame()) {
         Some(Pending::Nothing) => 0,
-        Some(Pending::RawSet) => api::raw_set(lua.into_stack()),
+        Some(Pending::RawSet) => {
+            let mut lua = lua.into_stack();
+            let object = lua.table_argument(OBJECT);
+            lua.raw_set(object);
+            0
+        }
         Some(Pending::SetterCall) => lua.into_stack().call_then(3, 0, return_nothing),
-        None => api::newindex(lua.into_stack()),
+        None => store_in_lua(lua.into_stack()),
     }
 }
 
@@ -144,7 +204,7 @@ pub extern "C-unwind" fn is_a(lua: Direct<IS_A_UPVALUES>) -> Results {
 #[cold]
 #[inline(never)]
 extern "C-unwind" fn is_a_thoroughly(lua: Direct<IS_A_UPVALUES>) -> Results {
-    black_box(try_is_a::<true>(lua.frame()).map_or_else(|| api::is_a(lua.into_stack()), |()| 1))
+    black_box(try_is_a::<true>(lua.frame()).map_or_else(|| fall_back(lua.into_stack(), 2), |()| 1))
 }
 
 /// Stack: value class -> value boolean
@@ -186,12 +246,12 @@ pub extern "C-unwind" fn copy(mut lua: Direct<OWN>) -> Results {
     if !Name::Pairs.is_metafield(&mut lua, 1) && lua.push_node_copy(1, Contents::Everything).is_some() {
         return 1;
     }
-    api::copy(lua.into_stack())
+    0
 }
 
 /// Stack: table metatable -> whether it was wiped
 pub extern "C-unwind" fn wipe(lua: Direct<OWN>) -> Results {
-    try_wipe(lua.frame()).map_or_else(|| api::wipe(lua.into_stack()), |()| 1)
+    try_wipe(lua.frame()).map_or_else(|| fall_back(lua.into_stack(), 2), |()| 1)
 }
 
 /// Stack: table metatable -> table true, if it succeeds

@@ -1,5 +1,4 @@
--- `is_a` in Lua. The levels that cover the game's classes are written out, because LuaJIT abandons a
--- trace that meets an inner loop.
+-- `is_a` in Lua: is `class` the value's metatable, or reached from that by following `_base`?
 local host = require("support.host")
 
 local error, getmetatable = host.error, host.getmetatable
@@ -27,9 +26,11 @@ local function search(ancestor, class)
 end
 
 -- stylua: ignore
+---Makes an `is_a`. Its first five steps are written out, because LuaJIT abandons a trace that meets an inner loop.
 ---@return fun(value: any, class: any): boolean
 return function()
-  -- Without an upvalue of its own, Lua 5.2 and 5.3 would give the last closure again.
+  -- In the older generation each class has its own `is_a`. Lua 5.2 and 5.3 would reuse the last closure if
+  -- it had the same upvalues, so give each a new one.
   local metatable_of = getmetatable
   return function(value, class)
     local ancestor = metatable_of(value)

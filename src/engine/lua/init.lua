@@ -1,55 +1,43 @@
--- The hot paths in Lua: the engine for hosts without native modules, and what the others fall back on.
+-- The `lua` engine: the hot paths in plain Lua. It serves LuaJIT, where a C metamethod would end a trace,
+-- the single file, and any VM that `direct` must not read.
 local host = require("support.host")
+local props = require("engine.lua.props")
+local runtime = require("support.runtime")
 
-local getmetatable, next, rawget, rawset = host.getmetatable, host.next, host.rawget, host.rawset
+local getmetatable, next = host.getmetatable, host.next
+local table_new, table_clear = runtime.table_extension("new"), runtime.table_extension("clear")
 
 ---@type fastclass.Engine
 return {
   name = "lua",
+  index = runtime.is_luajit and props.index or props.index_without_rawget,
+  newindex = props.newindex,
   new_is_a = require("engine.lua.ancestry"),
-  allocator = require("engine.lua.allocate"),
-  max_room = 16,
 
-  longest_gap = function(room)
-    return room <= 8 and 1021 or room <= 32 and 251 or 61
-  end,
-
-  -- Calling `rawget` takes a fifth of a read. Without a raw `_`, `object._` comes back here, and then raises.
-  index = function(object, key)
-    local slot
-    if key ~= "_" then
-      slot = object._[key]
-    else
-      slot = rawget(object, key)[key]
+  copy_twice = function(source)
+    -- A copy of a class gets at least these keys, so start both tables at that size.
+    local first = { __index = nil, _base = nil, _ctor = nil, is_a = nil, is_class = nil }
+    local second = { __index = nil, _base = nil, _ctor = nil, is_a = nil, is_class = nil }
+    for key, value in pairs(source) do
+      first[key] = value
+      second[key] = value
     end
-    if slot == nil then
-      return getmetatable(object)[key]
-    end
-    return slot[1]
+    return first, second
   end,
 
-  -- Here `object._` could lead to the slots of another object.
-  newindex = function(object, key, value)
-    local slot = rawget(object, "_")[key]
-    if slot ~= nil then
-      local old = slot[1]
-      slot[1] = value
-      slot[2](object, value, old)
-    else
-      rawset(object, key, value)
-    end
+  new_table = function(fields)
+    return table_new and table_new(0, fields) or {}
   end,
 
-  table_with_room = function()
-    return {}
-  end,
-
-  wipe = function(full, metatable)
-    if getmetatable(full) ~= metatable then
+  wipe = function(object, metatable)
+    if getmetatable(object) ~= metatable then
       return false
-    end
-    for key in next, full do
-      full[key] = nil
+    elseif table_clear then
+      table_clear(object)
+    else
+      for key in next, object do
+        object[key] = nil
+      end
     end
     return true
   end,
