@@ -29,7 +29,7 @@ fn read(path: &str) -> String {
     fs::read_to_string(path).unwrap_or_else(|error| panic!("{path}: {error}")).replace("\r\n", "\n")
 }
 
-/// Writes the same text as `scripts/bundle.lua`, so that building needs no Lua, and an index for `loader.rs`.
+/// Writes the same text as `scripts/bundle.lua`, so that building needs no Lua, and its table of contents for `loader.rs`.
 fn write_bundle() {
     let mut text = format!(
         "-- fastclass in one file, made by scripts/bundle.lua. Edit the sources, not this.\n\
@@ -50,7 +50,7 @@ fn write_bundle() {
     text += &read("src/loader.lua");
 
     let folder = PathBuf::from(env::var_os("OUT_DIR").unwrap());
-    let index = format!("Index {{ header: {header:?}, modules: &{modules:?}, loader: {loader:?} }}");
-    fs::write(folder.join("index.rs"), index).unwrap();
+    let contents = format!("Contents {{ header: {header:?}, modules: &{modules:?}, loader: {loader:?} }}");
+    fs::write(folder.join("contents.rs"), contents).unwrap();
     fs::write(folder.join("bundle.lua"), text).unwrap();
 }

@@ -11,11 +11,12 @@ mod tracking;
 #[allow(unsafe_code)]
 mod vm;
 
-use vm::{Results, Stack};
+use vm::Results;
+use vm::host::Unchecked;
 
 #[cfg(linked_statically)]
 #[repr(C)]
-struct Registration(Option<&'static u8>, Option<vm::Native>);
+struct Registration(Option<&'static u8>, Option<extern "C-unwind" fn(Unchecked) -> Results>);
 
 /// Defines the function that `require` looks for, for each public module.
 macro_rules! entry_points {
@@ -32,8 +33,8 @@ macro_rules! entry_points {
         #[allow(unsafe_code)]
         // SAFETY: Lua reserves this name for the library that provides the module.
         #[unsafe(no_mangle)]
-        extern "C-unwind" fn $symbol(lua: Stack) -> Results {
-            vm::host::unless_errors_abort(lua, |lua| loader::open(lua, $internal_name))
+        extern "C-unwind" fn $symbol(lua: Unchecked) -> Results {
+            lua.check_then(|lua| loader::open(lua, $internal_name))
         }
     )*};
 }

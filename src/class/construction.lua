@@ -2,6 +2,7 @@
 --
 -- Mods edit the upvalue `props` of `__call`, so it must be a Lua function with an upvalue of that name.
 -- Constructors count the frames above them, so `__call` calls `_ctor` itself, and not as a tail call.
+local engine = require("engine")
 local host = require("support.host")
 local new_slots = require("engine.lua.props").new_slots
 local recording = require("support.recording")
@@ -42,4 +43,45 @@ local function plain_binder(is_a, extra_setter)
   end
 end
 
-return plain_binder
+---The same steps for the `direct` engine, which makes the instance in one native call, at its final size.
+---@param is_a function
+---@param extra_setter? function
+---@return fastclass.Bind
+local function presizing_binder(is_a, extra_setter)
+  local new_sizes = engine.presizing.new_sizes
+  ---@type fastclass.Allocate
+  local allocate
+  engine.presizing.supply_allocate(function(current)
+    allocate = current
+  end, extra_setter)
+
+  local function allocate_in_lua(class, props)
+    return set_class({ _ = new_slots(props, extra_setter) }, class)
+  end
+
+  return function(class, props)
+    local sizes
+    local function call(_, ...)
+      if not sizes then
+        sizes = new_sizes()
+      end
+      local object, finish = allocate(sizes, class, props, class)
+      if not object then
+        object = allocate_in_lua(class, props)
+      end
+      if class._ctor then
+        class._ctor(object, ...)
+      end
+      if finish then
+        finish(object, sizes)
+      end
+      return object
+    end
+    local function is_instance(value)
+      return type(value) == "table" and is_a(value, class)
+    end
+    return call, is_instance
+  end
+end
+
+return engine.presizing and presizing_binder or plain_binder

@@ -1,20 +1,21 @@
 //! Where a class is being defined, without the table that `debug.getinfo` makes.
 
 use crate::vm::self_check::Verified;
-use crate::vm::{Kind, Results, Stack, Table};
+use crate::vm::{Index, Kind, Results, Stack};
 
 /// Enough for any line number.
 const DIGITS: usize = 10;
 const CAPACITY: usize = 256;
 
 /// Stack: unchanged
-pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
     lua.set_function(functions, "caller", caller);
 }
 
 /// Stack: [constructor] -> the position, or failing that the constructor if it is a function, or nothing
 extern "C-unwind" fn caller(mut lua: Stack) -> Results {
-    (push_position(&mut lua).is_some() || lua.kind(1) == Kind::Function).into()
+    let has_result = push_position(&mut lua).is_some() || lua.kind(1) == Kind::Function;
+    lua.results(has_result.into())
 }
 
 /// Stack: -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is not short

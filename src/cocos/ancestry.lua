@@ -7,8 +7,8 @@ local type = host.type
 
 ---Each wraps the Lua function in one that does the common cases natively.
 ---@class fastclass.NativeCocos
----@field iskindof? fun(fallback: function): function
----@field search_supers? fun(fallback: function, class: table, supers: table[]): function
+---@field new_iskindof? fun(fallback: function): function
+---@field new_search_supers? fun(fallback: function, class: table): function
 local native = ...
 
 ---An ancestry this deep is taken for a cycle.
@@ -35,7 +35,7 @@ function ancestry.searcher(class)
       if parent[key] then return parent[key] end
     end
   end
-  return native.search_supers and native.search_supers(search_supers, class, class.__supers) or search_supers
+  return native.new_search_supers and native.new_search_supers(search_supers, class) or search_supers
 end
 
 -- stylua: ignore
@@ -88,6 +88,6 @@ local function iskindof(object, name)
   return false
 end
 
-ancestry.iskindof = native.iskindof and native.iskindof(iskindof) or iskindof
+ancestry.iskindof = native.new_iskindof and native.new_iskindof(iskindof) or iskindof
 
 return ancestry

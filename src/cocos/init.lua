@@ -16,6 +16,15 @@ recording.supply_setmetatable(function(current)
   set_class = current
 end)
 
+local presizing = engine.presizing
+---@type fastclass.Allocate
+local allocate
+if presizing then
+  presizing.supply_allocate(function(current)
+    allocate = current
+  end)
+end
+
 ---An inherited look-up misses in each class on its way, and a miss is quicker in a sparse table.
 local CLASS_CAPACITY = 32
 
@@ -68,19 +77,25 @@ end
 ---@param class table
 ---@return function
 local function constructor_of(class)
+  local sizes = presizing and presizing.new_sizes()
   return function(...)
-    local instance
+    local instance, finish
     if class.__create then
       instance = class.__create(...)
       home.setmetatableindex(instance, class)
     elseif home.setmetatableindex ~= setmetatableindex then
       instance = {}
       home.setmetatableindex(instance, class)
+    elseif sizes then
+      instance, finish = allocate(sizes, { __index = class }, nil, class)
     else
       instance = set_class({}, { __index = class }, class)
     end
     instance.class = class
     instance:ctor(...)
+    if finish then
+      finish(instance, sizes)
+    end
     return instance
   end
 end

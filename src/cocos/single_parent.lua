@@ -1,4 +1,5 @@
 -- What the two `class` functions with one parent share: that of cocos2d-x 3.3, and quick-cocos2d-x's.
+local engine = require("engine")
 local host = require("support.host")
 local recording = require("support.recording")
 
@@ -9,6 +10,15 @@ local set_class
 recording.supply_setmetatable(function(current)
   set_class = current
 end)
+
+local presizing = engine.presizing
+---@type fastclass.Allocate
+local allocate
+if presizing then
+  presizing.supply_allocate(function(current)
+    allocate = current
+  end)
+end
 
 local NATIVE, LUA = 1, 2
 
@@ -47,19 +57,41 @@ function single_parent.native_class(name, parent)
   return class
 end
 
----Makes a table a class that is the metatable of its instances.
+---@param class table
+---@return function new
+local function plain_constructor(class)
+  return function(...)
+    local instance = set_class({}, class)
+    instance.class = class
+    instance:ctor(...)
+    return instance
+  end
+end
+
+---The same for the `direct` engine, which makes instances at their final size.
+---@param class table
+---@return function new
+local function presizing_constructor(class)
+  local sizes = presizing.new_sizes()
+  return function(...)
+    local instance, finish = allocate(sizes, class, nil, class)
+    instance.class = class
+    instance:ctor(...)
+    if finish then
+      finish(instance, sizes)
+    end
+    return instance
+  end
+end
+
+---Turns a table into a class that is the metatable of its instances.
 ---@param name any
 ---@param class table
 function single_parent.finish_lua_class(name, class)
   class.__cname = name
   class.__ctype = LUA
   class.__index = class
-  function class.new(...)
-    local instance = set_class({}, class)
-    instance.class = class
-    instance:ctor(...)
-    return instance
-  end
+  class.new = presizing and presizing_constructor(class) or plain_constructor(class)
 end
 
 return single_parent

@@ -1,2 +1,1 @@
-pub mod removal;
 pub mod roster;

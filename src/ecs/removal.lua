@@ -9,10 +9,6 @@ local lifecycle = require("template.lifecycle")
 local table = host.table
 local CLOSED, SERIAL, recycle, push = books_of.CLOSED, books_of.SERIAL, books_of.recycle, cascade.push
 
----@type { strip?: fun(books: table, entity: table): true? }
-local native = ...
-local strip_natively = native.strip
-
 local DEFAULT_POOL_LIMIT = 1024
 
 local removal = {}
@@ -173,7 +169,7 @@ function removal.remove_entity(world, entity, has_script)
     return cascade.run(dismantle, entity, has_script)
   end
 
-  if not (strip_natively and strip_natively(books, entity) or strip(books, entity)) then
+  if not strip(books, entity) then
     return cascade.run(dismantle, entity, false)
   end
   entity.world, entity._books = false, CLOSED

@@ -1,10 +1,10 @@
 //! Gives `compile.lua` a compiler that works whatever the game has done to `load`.
 
 use crate::vm::self_check::Verified;
-use crate::vm::{Results, Stack, Table};
+use crate::vm::{Index, Results, Stack};
 
 /// Stack: unchanged
-pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
     lua.set_function(functions, "compile", compile);
 }
 
@@ -12,9 +12,9 @@ pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
 extern "C-unwind" fn compile(mut lua: Stack) -> Results {
     lua.set_top(2);
     if lua.compile(1, 2) {
-        return 1;
+        return lua.results(1);
     }
     lua.push_nil();
     lua.insert(-2);
-    2
+    lua.results(2)
 }

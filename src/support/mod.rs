@@ -2,5 +2,6 @@
 
 pub mod compile;
 pub mod deep_copy;
-pub mod names;
+pub mod fast_path;
+pub mod metatables;
 pub mod runtime;

@@ -1,10 +1,10 @@
 //! Lets `runtime.lua` tell C functions from Lua functions without the `debug` library.
 
 use crate::vm::self_check::Verified;
-use crate::vm::{Results, Stack, Table};
+use crate::vm::{Index, Results, Stack};
 
 /// Stack: unchanged
-pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
+pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
     lua.set_function(functions, "is_c_function", is_c_function);
 }
 
@@ -12,5 +12,5 @@ pub fn add_functions(lua: &mut Stack, functions: Table, _: Option<Verified>) {
 extern "C-unwind" fn is_c_function(mut lua: Stack) -> Results {
     lua.set_top(1);
     lua.push_bool(lua.is_c_function(1));
-    1
+    lua.results(1)
 }

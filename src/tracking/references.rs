@@ -2,13 +2,13 @@
 
 use crate::vm::self_check::Verified;
 use crate::vm::view::Direct;
-use crate::vm::{Kind, Results, Stack, Table};
+use crate::vm::{Index, REGISTRY, Results, Stack};
 
 const HOLDER: i32 = 1;
 
 /// Stack: unchanged
-pub fn add_functions(lua: &mut Stack, functions: Table, direct: Option<Verified>) {
-    lua.push_value(lua.registry());
+pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>) {
+    lua.push_value(REGISTRY);
     lua.set_field(functions, "registry");
     lua.push_address(0);
     lua.set_field(functions, "light_userdata");
@@ -33,20 +33,19 @@ extern "C-unwind" fn hidden_references(mut lua: Stack) -> Results {
         lua.set_item(list, count);
     };
 
-    let mut position = 1;
-    while lua.kind(HOLDER) == Kind::Function && lua.push_upvalue_of(HOLDER, position) {
+    for position in 1..=u8::MAX {
+        if !lua.push_upvalue_of(HOLDER, position) {
+            break;
+        }
         append(&mut lua);
-        position += 1;
     }
-    position = 1;
+    let mut position = 1;
     while lua.push_attachment(HOLDER, position) {
         append(&mut lua);
         position += 1;
     }
-    if lua.is_idle_thread(HOLDER) {
-        lua.visit_thread(HOLDER, &mut append);
-    }
-    1
+    lua.append_thread_values(HOLDER, list, count);
+    lua.results(1)
 }
 
 /// Lists the stack of an idle coroutine by reading it in place. Unlike the C API, this takes linear time and
@@ -57,12 +56,13 @@ extern "C-unwind" fn stack_values(mut lua: Direct<0>) -> Results {
     let mut count = 0;
     while lua.is_idle_thread(HOLDER) {
         let frame = lua.frame();
-        let Some(value) = frame.get(HOLDER).stack_value(count) else { break };
-        frame.push([value]);
+        let Some(()) = frame.get(HOLDER).stack_value(count).and_then(|value| frame.push([value])) else {
+            break;
+        };
         count += 1;
         lua.set_item(list, count as i32);
     }
-    1
+    lua.results(1)
 }
 
 /// Stack: table -> its size in bytes
@@ -70,5 +70,5 @@ extern "C-unwind" fn table_bytes(mut lua: Direct<0>) -> Results {
     lua.set_top(HOLDER);
     let bytes = lua.frame().get(HOLDER).table().map_or(0, |table| table.bytes());
     lua.push_size(bytes);
-    1
+    lua.results(1)
 }

@@ -1,20 +1,24 @@
-//! What only the debug interface shows: hidden references, and where code is running.
+//! What only Lua's debug interface shows: hidden references, and where code is running.
 
-use super::stack::api;
-use super::{Kind, Stack};
+use super::stack::{Access, api};
+use super::{Index, Kind, Stack};
 use mlua::ffi::{self, lua_Debug};
 use std::ffi::{CStr, c_int};
 use std::mem::MaybeUninit;
 
-impl Stack {
-    /// Counts from 1. Stack: -> the function's upvalue, or nothing after the last
-    pub fn push_upvalue_of(&mut self, function: c_int, position: c_int) -> bool {
-        !api!(self, lua_getupvalue, function, position).is_null()
+impl<A: Access> Stack<'_, A> {
+    /// Counts from 1. Stack: -> that upvalue of the function, or nothing after the last
+    pub fn push_upvalue_of(&mut self, function: Index, position: u8) -> bool {
+        self.reserve(1);
+        position > 0
+            && self.kind(function) == Kind::Function
+            && !api!(self, lua_getupvalue, function, position.into()).is_null()
     }
 
-    /// What Lua 5.1 calls an environment and later versions a user value. Counts from 1.
-    /// Stack: -> that value, or nothing after the last
-    pub fn push_attachment(&mut self, holder: c_int, position: c_int) -> bool {
+    /// An attachment is what Lua 5.1 calls an environment, and later versions a user value. Counts from 1.
+    /// Stack: -> that attachment of the holder, or nothing after the last
+    pub fn push_attachment(&mut self, holder: Index, position: c_int) -> bool {
+        self.reserve(1);
         let kind = self.kind(holder);
         #[cfg(not(since_lua52))]
         if position == 1 && matches!(kind, Kind::Function | Kind::Userdata | Kind::Thread) {
@@ -36,40 +40,52 @@ impl Stack {
         false
     }
 
-    /// Whether the value is a coroutine that is neither running nor waiting for one that is.
-    pub fn is_idle_thread(&self, index: c_int) -> bool {
-        let thread = Self(api!(self, lua_tothread, index));
-        !thread.0.is_null()
-            && (api!(thread, lua_status) != ffi::LUA_OK
-                || api!(thread, lua_getstack, 0, Activation::default().record()) == 0)
+    /// The coroutine at `index`, if it is neither running nor waiting for one that is.
+    fn idle_thread(&self, index: Index) -> Option<Thread> {
+        if self.kind(index) != Kind::Thread {
+            return None;
+        }
+        let thread = Thread(api!(self, lua_tothread, index));
+        let is_stopped = api!(thread, lua_status) != ffi::LUA_OK;
+        let has_frames = api!(thread, lua_getstack, 0, Activation::new().record()) != 0;
+        (thread.0 != self.0 && (is_stopped || !has_frames)).then_some(thread)
     }
 
-    /// Shows `visit` each value on the stack of an idle coroutine. Stack: unchanged, and for `visit`: value ->
-    pub fn visit_thread(&mut self, thread: c_int, mut visit: impl FnMut(&mut Self)) {
-        let thread = Self(api!(self, lua_tothread, thread));
-        let mut hand_over = |lua: &mut Self| {
-            api!(thread, lua_xmove, lua.0, 1);
-            visit(lua);
-        };
-        let mut activation = Activation::default();
-        if thread.0.is_null() || api!(thread, lua_checkstack, 1) == 0 {
+    pub fn is_idle_thread(&self, index: Index) -> bool {
+        self.idle_thread(index).is_some()
+    }
+
+    /// Copies each value on the stack of an idle coroutine to the table at `list`, after its first `count` items.
+    /// Both indexes are positive. Stack: unchanged
+    pub fn append_thread_values(&mut self, thread: Index, list: Index, mut count: c_int) {
+        self.reserve(1);
+        let Some(thread) = self.idle_thread(thread) else { return };
+        if api!(thread, lua_checkstack, 1) == 0 {
             return;
         }
+        // A raw set runs no Lua code, so the coroutine stays as it is throughout.
+        let mut take_top = || {
+            api!(thread, lua_xmove, self.0, 1);
+            count += 1;
+            self.set_item(list, count);
+        };
+        let mut activation = Activation::new();
         if api!(thread, lua_getstack, 0, activation.record()) == 0 {
-            for index in 1..=thread.top() {
+            // It has not started, so it holds only its function and arguments.
+            for index in 1..=api!(thread, lua_gettop) {
                 api!(thread, lua_pushvalue, index);
-                hand_over(self);
+                take_top();
             }
         }
         let mut level = 0;
         while api!(thread, lua_getstack, level, activation.record()) != 0 {
             api!(thread, lua_getinfo, c"f".as_ptr(), activation.record());
-            hand_over(self);
+            take_top();
             // Negative positions are the extra arguments of a vararg function.
             for direction in [1, -1] {
                 let mut position = direction;
                 while !api!(thread, lua_getlocal, activation.record(), position).is_null() {
-                    hand_over(self);
+                    take_top();
                     position += direction;
                 }
             }
@@ -77,15 +93,17 @@ impl Stack {
         }
     }
 
-    /// The chunk name and current line of the Lua function `level` frames up. Lua 5.1's
-    /// placeholder for a tail call is passed over, as later versions have none.
-    pub fn position_of(&self, level: c_int) -> Option<(&[u8], u32)> {
-        let mut activation = Activation::default();
-        for level in [level, level + 1] {
-            (api!(self, lua_getstack, level, activation.record()) != 0).then_some(())?;
+    /// The chunk name and current line of the Lua function `level` frames up. Lua 5.1's placeholder for a tail
+    /// call is skipped, as later versions have none.
+    pub fn position_of(&self, level: u8) -> Option<(&[u8], u32)> {
+        let mut activation = Activation::new();
+        for level in [c_int::from(level), c_int::from(level) + 1] {
+            if api!(self, lua_getstack, level, activation.record()) == 0 {
+                return None;
+            }
             api!(self, lua_getinfo, c"Sl".as_ptr(), activation.record());
-            // SAFETY: lua_getinfo has filled these in. The strings are constants or belong to a
-            // function that is running, and so outlive this one.
+            // SAFETY: lua_getinfo has filled these in. The strings are constants or belong to a function that is
+            // running, and so outlive this call.
             let (what, source, line) = unsafe {
                 let record = activation.record();
                 (*(*record).what as u8, CStr::from_ptr((*record).source), (*record).currentline)
@@ -98,16 +116,17 @@ impl Stack {
     }
 }
 
-/// A `lua_Debug`, with room for hosts that were built with a larger `LUA_IDSIZE`.
+/// A coroutine that the running function holds on its stack.
+struct Thread(*mut ffi::lua_State);
+
+/// A `lua_Debug`, with spare bytes for hosts that were built with a larger `LUA_IDSIZE`.
 struct Activation(MaybeUninit<[lua_Debug; 16]>);
 
-impl Default for Activation {
-    fn default() -> Self {
+impl Activation {
+    fn new() -> Self {
         Self(MaybeUninit::uninit())
     }
-}
 
-impl Activation {
     fn record(&mut self) -> *mut lua_Debug {
         self.0.as_mut_ptr().cast()
     }

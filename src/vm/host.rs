@@ -1,15 +1,18 @@
-//! Which Lua loaded the library. Until [`check`] has passed, only the functions that every Lua
-//! has, with the same signature, may be called.
+//! Checks that the Lua which loaded the library is one that this build can talk to.
+//!
+//! Until then, only functions that every Lua has, with the same signature, may be called. So an entry point gets an
+//! [`Unchecked`] state, and the only way from that to a [`Stack`] is through the check.
 
 use super::layout::Layout;
 use super::stack::api;
 use super::{Results, Stack, Vm};
 use mlua::ffi::{self, lua_State};
 use std::ffi::{CStr, c_int, c_void};
+use std::marker::PhantomData;
 use std::slice;
 
-/// Functions that only some versions export are weak, so that the wrong Lua can load the library and be
-/// told so, where it would otherwise report an undefined symbol. So each that this build calls is looked for.
+/// Imports weakly the functions that only some Lua versions export. The wrong Lua can then load the library and get
+/// a clear message, in place of "undefined symbol". A missing weak function is null, so `check` looks for each.
 macro_rules! weak_functions {
     ($($condition:meta => $($name:ident)*;)*) => {
         #[cfg(all(unix, not(target_vendor = "apple"), not(linked_statically)))]
@@ -68,7 +71,7 @@ pub(super) struct Header {
 impl Header {
     /// Stack: unchanged
     pub(super) fn of(lua: &mut Stack) -> Self {
-        extern "C-unwind" fn collect(
+        unsafe extern "C-unwind" fn collect(
             _: *mut lua_State,
             start: *const c_void,
             length: usize,
@@ -88,6 +91,7 @@ impl Header {
             0
         }
         let mut header = Self::default();
+        lua.reserve(1);
         if api!(lua, luaL_loadstring, c"".as_ptr()) != ffi::LUA_OK {
             api!(lua, lua_error);
         }
@@ -126,34 +130,53 @@ pub fn is_luajit(lua: &mut Stack) -> bool {
     Header::of(lua).is_luajit()
 }
 
-/// LuaJIT cannot unwind a frame that was built with `panic = "abort"`, and ends the process. So an entry point
-/// raises that refusal by a tail call, which leaves no frame of ours. Stack: as `open`
-#[inline(always)]
-pub fn unless_errors_abort(lua: Stack, open: impl FnOnce(Stack) -> Results) -> Results {
-    #[inline(never)]
-    fn push_refusal(mut lua: Stack) -> bool {
-        let refuses = is_luajit(&mut lua);
-        if refuses {
-            lua.push_str(
-                "fastclass was built with panic = \"abort\", with which any Lua error would abort LuaJIT: \
-                 rebuild it with \"unwind\"",
-            );
+/// The state that Lua passes to an entry point.
+#[repr(transparent)]
+pub struct Unchecked<'call>(Stack<'call>);
+
+impl<'call> Unchecked<'call> {
+    /// Calls `open`, or raises an error if this build cannot run on the host. Stack: as for `open`
+    #[inline(always)]
+    pub fn check_then(self, open: impl FnOnce(Stack<'call>) -> Results<'call>) -> Results<'call> {
+        // Not as mlua declares it, which would put a handler around the call.
+        unsafe extern "C" {
+            fn lua_error(state: *mut lua_State) -> c_int;
         }
-        refuses
+        let lua = self.0;
+        // LuaJIT ends the process if an error passes a frame that was built with `panic = "abort"`. So this
+        // refusal is raised by a tail call, which leaves no frame of ours.
+        if cfg!(panic = "abort") && push_refusal_of_luajit(lua.0) {
+            // SAFETY: the state is the running one, and has the message on top.
+            return Results(unsafe { lua_error(lua.0) }, PhantomData);
+        }
+        open(checked(lua))
     }
-    // Not as mlua declares it, which would put a handler around the call.
-    unsafe extern "C" {
-        fn lua_error(state: *mut lua_State) -> c_int;
+}
+
+/// Stack: -> the message if the host is LuaJIT, or nothing
+#[inline(never)]
+fn push_refusal_of_luajit(state: *mut lua_State) -> bool {
+    // SAFETY: `check_then` passes its state, and every Lua has the functions that are called here.
+    let mut lua = unsafe { Stack::from_state(state) };
+    let refuses = is_luajit(&mut lua);
+    if refuses {
+        lua.push_str(
+            "fastclass was built with panic = \"abort\", with which any Lua error would abort LuaJIT: \
+             rebuild it with \"unwind\"",
+        );
     }
-    if cfg!(panic = "abort") && push_refusal(Stack(lua.0)) {
-        // SAFETY: the state is the running one, and has the message on top.
-        return unsafe { lua_error(lua.0) };
-    }
-    open(lua)
+    refuses
+}
+
+/// Takes the stack by value: a reference to a local of `check_then` would rule out the tail call there.
+#[inline(never)]
+fn checked(mut lua: Stack) -> Stack {
+    check(&mut lua);
+    lua
 }
 
 /// Raises an error unless this build can talk to the host. Stack: unchanged
-pub fn check(lua: &mut Stack) {
+fn check(lua: &mut Stack) {
     let header = Header::of(lua);
     if header.version() != Vm::VERSION {
         let (host, feature) = version_name(header.version());
@@ -191,13 +214,16 @@ pub fn check(lua: &mut Stack) {
 
 /// Raises an error unless the numbers in the host's `lua.h` are the usual ones. Stack: unchanged
 fn check_constants(lua: &mut Stack) {
-    // This call only computes, and leaves a pseudo-index as it is.
+    // `lua_absindex` reads no value, and returns an index unchanged exactly if it is a pseudo-index.
     #[cfg(since_lua52)]
-    if [0, 1].map(|above| {
-        api!(lua, lua_absindex, ffi::LUA_REGISTRYINDEX + above) == ffi::LUA_REGISTRYINDEX + above
-    }) != [true, false]
     {
-        lua.raise(&["fastclass cannot run on this Lua, whose registry has another index, as with another LUAI_MAXSTACK", USE_THE_FILE]);
+        let is_pseudo = |index| api!(lua, lua_absindex, index) == index;
+        if !is_pseudo(ffi::LUA_REGISTRYINDEX) || is_pseudo(ffi::LUA_REGISTRYINDEX + 1) {
+            lua.raise(&[
+                "fastclass cannot run on this Lua, whose registry has another index, as with another LUAI_MAXSTACK",
+                USE_THE_FILE,
+            ]);
+        }
     }
     let names = [
         c"nil",
@@ -220,9 +246,10 @@ fn check_constants(lua: &mut Stack) {
 
 const USE_THE_FILE: &str = "; the single-file fastclass.lua can";
 
-impl Stack {
-    /// For a code from 0 to 8, and on Lua 5.1 also 9.
+impl Stack<'_> {
+    /// Lua names the type codes 0 to 8, and Lua 5.1 also 9.
     pub(super) fn type_is_called(&self, code: c_int, name: &CStr) -> bool {
+        self.expect((0..=if cfg!(since_lua52) { 8 } else { 9 }).contains(&code));
         let own = api!(self, lua_typename, code);
         // SAFETY: the name is a constant string.
         unsafe { CStr::from_ptr(own) == name }

@@ -1,7 +1,7 @@
 //! A throw-away Lua state that lives inside one buffer, so that any address can be confirmed
 //! before it is read.
 
-use super::stack::{api, c_function};
+use super::stack::api;
 use super::{Results, Stack};
 use mlua::ffi;
 use std::cell::Cell;
@@ -18,12 +18,16 @@ pub type Experiment = fn(&mut Stack, &Arena) -> Option<()>;
 pub struct Arena {
     start: *mut u8,
     used: Cell<usize>,
-    /// The address and size of the latest block.
-    pub latest: Cell<(usize, usize)>,
+    latest: Cell<(usize, usize)>,
     experiment: Experiment,
 }
 
 impl Arena {
+    /// The address and size of the block that was allocated last.
+    pub fn latest(&self) -> (usize, usize) {
+        self.latest.get()
+    }
+
     /// The `N` bytes at `address`, if they are all inside the arena.
     pub fn read<const N: usize>(&self, address: usize) -> Option<[u8; N]> {
         let offset = address.checked_sub(self.start.addr())?;
@@ -31,19 +35,38 @@ impl Arena {
         (offset <= CAPACITY - N).then(|| unsafe { self.start.add(offset).cast::<[u8; N]>().read() })
     }
 
-    /// Runs `experiment` while the stack slot at `slot`, whose value is the latest block, holds a copy of
-    /// that block instead. The collector must be stopped, and the experiment may only compare and look up.
-    pub(super) fn with_duplicate<T>(&self, slot: usize, experiment: impl FnOnce() -> T) -> Option<T> {
+    /// Runs `experiment` while the stack slot at `slot`, whose value is the latest block, holds a copy of that
+    /// block instead.
+    ///
+    /// # Safety
+    /// The collector is stopped, and the experiment only compares the copy and looks it up.
+    pub(super) unsafe fn with_duplicate<T>(&self, slot: usize, experiment: impl FnOnce() -> T) -> Option<T> {
         let (original, size) = self.latest.get();
-        (self.read(slot)? == original.to_ne_bytes()).then_some(())?;
+        if self.read(slot)? != original.to_ne_bytes() {
+            return None;
+        }
         let [slot, original] = [slot, original].map(|address| self.start.with_addr(address));
-        let copy = Self::allocate(ptr::from_ref(self).cast_mut().cast(), original.cast(), size, size);
+        // SAFETY: the latest block has that size.
+        let copy =
+            unsafe { Self::allocate(ptr::from_ref(self).cast_mut().cast(), original.cast(), size, size) };
+        if copy.is_null() {
+            return None;
+        }
         // SAFETY: the slot is inside the buffer and holds a pointer, and the copy is as valid an object.
         let hold = |object: *mut u8| unsafe { slot.cast::<*mut u8>().write_unaligned(object) };
-        (!copy.is_null()).then(|| (hold(copy.cast()), experiment(), hold(original)).1)
+        hold(copy.cast());
+        let result = experiment();
+        hold(original);
+        Some(result)
     }
 
-    extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
+    /// The scratch state's `lua_Alloc`.
+    unsafe extern "C" fn allocate(
+        arena: *mut c_void,
+        old: *mut c_void,
+        was: usize,
+        size: usize,
+    ) -> *mut c_void {
         // SAFETY: `run` registers this allocator with an arena that outlives the state.
         let arena = unsafe { &*arena.cast::<Self>() };
         let offset = arena.used.get();
@@ -69,12 +92,13 @@ extern "C-unwind" fn conduct(mut lua: Stack) -> Results {
     let arena = unsafe { &*arena.cast::<Arena>() };
     let succeeded = (arena.experiment)(&mut lua, arena).is_some();
     lua.push_bool(succeeded);
-    1
+    lua.results(1)
 }
 
 /// Runs `experiment` as a native closure whose two upvalues are the addresses 1 and 2, in a new
 /// state of the host's VM. Stack: unchanged
 pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
+    host.reserve(1);
     let start = api!(host, lua_newuserdata, CAPACITY).cast::<u8>();
     // SAFETY: the userdata has that size, and stays on the host's stack until the end.
     unsafe { start.write_bytes(0, CAPACITY) };
@@ -92,12 +116,13 @@ pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
     };
     let mut succeeded = false;
     if !state.is_null() {
-        let mut lua = Stack(state);
+        // SAFETY: the host's Lua made the state, and it is closed below.
+        let mut lua: Stack = unsafe { Stack::from_state(state) };
         // The closure is made outside a protected call, where running out of memory would abort.
         if arena.used.get() < CAPACITY / 2 {
             lua.push_address(1);
             lua.push_address(2);
-            api!(lua, lua_pushcclosure, c_function(conduct), 2);
+            lua.push_closure(conduct, 2);
             succeeded = api!(lua, lua_pcall, 0, 1, 0) == ffi::LUA_OK && lua.is_truthy(-1);
         }
         api!(lua, lua_close);
@@ -107,7 +132,7 @@ pub fn run(host: &mut Stack, experiment: Experiment) -> bool {
 }
 
 /// What experiments need beyond the usual API.
-impl Stack {
+impl Stack<'_> {
     pub(super) fn state_address(&self) -> usize {
         self.0.addr()
     }
@@ -115,6 +140,21 @@ impl Stack {
     /// The C function behind the closure that runs experiments.
     pub(super) fn experiment_address() -> usize {
         (conduct as *const ()).addr()
+    }
+
+    /// Compares the top two values, honouring `__eq`. Stack: unchanged
+    pub(super) fn are_top_two_equal(&mut self) -> bool {
+        self.expect(self.top() >= 2);
+        #[cfg(not(since_lua52))]
+        return api!(self, lua_equal, -1, -2) != 0;
+        #[cfg(since_lua52)]
+        return api!(self, lua_compare, -1, -2, ffi::LUA_OPEQ) != 0;
+    }
+
+    /// Stack: object key -> object value, honouring `__index`
+    pub(super) fn index(&mut self) {
+        self.expect(self.top() >= 2);
+        api!(self, lua_gettable, -2);
     }
 
     /// Stack: unchanged

@@ -5,7 +5,7 @@
 //!
 //! Beyond where fields lie, the views assume the following. Each line names the check that proves it.
 //!
-//! - A frame is the function and then its values, up to the state's top: `check_stack`.
+//! - A frame is the function and then its values, up to the state's top, and may grow to the call's: `check_stack`.
 //! - A tag alone says whether a value is collectable, as there are no added types: `check_stack`.
 //! - A short string is equal to itself only, and its text always gives that one object: `check_strings`.
 //! - Strings and tables have no added field, in which a host could mark them shared or read-only:
@@ -17,8 +17,8 @@
 //!   those bits: `check_metatable`.
 //! - New objects are white, and the whites are those bits: `check_colours`.
 //!
-//! No experiment can show a rule that only functions of the host's own switch on, in bits that a stock
-//! Lua leaves unused. Such a host must set `FASTCLASS_ENGINE=api`.
+//! A host could also give a meaning to bits that stock Lua leaves unused, and set them only from its own
+//! functions. No experiment can detect that, so such a host must set `FASTCLASS_ENGINE=lua`.
 
 use super::layout::{Layout, Link};
 use super::scratch::{self, Arena};
@@ -34,7 +34,8 @@ const ITEMS: usize = 3;
 #[derive(Clone, Copy)]
 pub struct Verified(());
 
-impl<const UPVALUES: usize> Direct<UPVALUES> {
+impl<const UPVALUES: u8> Direct<'_, UPVALUES> {
+    /// A closure has direct access only if the self-check has passed.
     pub fn verified(&self) -> Verified {
         Verified(())
     }
@@ -59,6 +60,7 @@ fn ensure(condition: bool) -> Option<()> {
     condition.then_some(())
 }
 
+/// Reads the scratch state. Each read gives `None` for an address outside it.
 #[derive(Clone, Copy)]
 struct Memory<'a>(&'a Arena);
 
@@ -118,16 +120,18 @@ impl Memory<'_> {
 
 /// The frame, the running closure, and the simple values. Stack: -> number nil false true table
 fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
-    lua.push_int(7);
+    lua.push_size(7);
     lua.push_nil();
     lua.push_bool(false);
     lua.push_bool(true);
-    lua.push_sized_table(0, 0);
-    // From 5.2 on a bit of the tag says so, and the API has no name for the code after the last.
+    lua.push_table(0, 0);
+    // Lua 5.1 tells collectable values by the order of its type codes, so it must have no added type.
     ensure(cfg!(since_lua52) || lua.type_is_called(9, c"proto"))?;
     let call = memory.pointer(lua.state_address(), Vm::STATE_CALL)?;
     let function = memory.pointer(call, Vm::CALL_FUNCTION)?;
     ensure(function == memory.slot(lua, lua.top() as usize + 1)?)?;
+    let end = memory.pointer(call, Vm::CALL_TOP)?;
+    ensure(end == function + (1 + mlua::ffi::LUA_MINSTACK as usize) * Vm::VALUE_SIZE)?;
 
     let starts = Vm::STATE_STACK.map(|offset| memory.pointer(lua.state_address(), offset));
     ensure(starts.into_iter().flatten().find(|&start| start <= function)? + Vm::VALUE_SIZE == function)?;
@@ -157,7 +161,7 @@ fn check_strings(lua: &mut Stack, memory: Memory) -> Option<()> {
     let table = lua.push_table(0, 1);
     lua.push_str(TEXT);
     let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
-    ensure(memory.0.latest.get() == (string, Vm::STRING_TEXT + TEXT.len() + 1))?;
+    ensure(memory.0.latest() == (string, Vm::STRING_TEXT + TEXT.len() + 1))?;
     let header = memory.0.read::<{ Vm::STRING_TEXT }>(string)?;
 
     lua.push_str(TEXT);
@@ -167,22 +171,25 @@ fn check_strings(lua: &mut Stack, memory: Memory) -> Option<()> {
 
     // To a VM that compares contents or ids, a copy of the string's bytes is the same key.
     lua.push_str(TEXT);
-    let is_told_apart = memory.0.with_duplicate(memory.slot(lua, 1)?, || {
+    let slot = memory.slot(lua, 1)?;
+    let look_up = || {
         lua.push_value(-1);
         lua.raw_get(table) == Kind::Nil && !lua.raw_equal(-2, -3)
-    });
+    };
+    // SAFETY: `run` has stopped the collector, and `look_up` stores the copy nowhere but on the stack.
+    let is_told_apart = unsafe { memory.0.with_duplicate(slot, look_up) };
     lua.pop(4);
     ensure(is_told_apart?)
 }
 
 /// Stack: -> table
 fn check_array(lua: &mut Stack, memory: Memory) -> Option<()> {
-    lua.push_sized_table(0, 0);
-    ensure(memory.0.latest.get() == (lua.address(-1), Vm::TABLE_SIZE))?;
+    lua.push_table(0, 0);
+    ensure(memory.0.latest() == (lua.address(-1), Vm::TABLE_SIZE))?;
     lua.pop(1);
     let table = lua.push_table(ITEMS + 1, 0);
     for position in 1..=ITEMS {
-        lua.push_sized_table(0, 0);
+        lua.push_table(0, 0);
         lua.set_item(table, position as c_int);
     }
     let address = lua.address(-1);
@@ -205,7 +212,7 @@ fn check_nodes(lua: &mut Stack, memory: Memory, keys: u8) -> Option<()> {
     let name = |key: u8| [key.wrapping_mul(key), b'_', key];
     for key in 0..keys {
         lua.push_str(name(key));
-        lua.push_address(key.into());
+        lua.push_address(key);
         lua.raw_set(table);
     }
     ensure(u32::from(memory.byte(address, Vm::TABLE_LOG_NODES)?) == keys.ilog2())?;
@@ -232,26 +239,27 @@ fn check_metatable(lua: &mut Stack, memory: Memory) -> Option<()> {
     ensure(absent()? == Vm::ABSENCE_BITS)?;
     write(lua)?;
     for _ in 0..2 {
-        let table = lua.push_table(0, 0);
+        lua.push_table(0, 0);
         ensure(memory.pointer(lua.address(-1), Vm::TABLE_METATABLE)? == 0)?;
-        lua.set_metatable(table, metatable);
+        lua.push_value(metatable);
+        lua.set_metatable();
         ensure(memory.pointer(lua.address(-1), Vm::TABLE_METATABLE)? == address)?;
     }
     ensure(!cfg!(since_lua52) || absent()? == Vm::NO_GC)?;
 
     write(lua)?;
-    ensure(!lua.equal(-1, -2) && absent()? == Vm::NO_EQ)?;
+    ensure(!lua.are_top_two_equal() && absent()? == Vm::NO_EQ)?;
 
     write(lua)?;
-    lua.push_int(1);
-    lua.get();
+    lua.push_size(1);
+    lua.index();
     lua.pop(1);
     ensure(absent()? == Vm::NO_INDEX)
 }
 
 /// A full collection turns a survivor from one white to the other. Stack: -> table
 fn check_colours(lua: &mut Stack, memory: Memory) -> Option<()> {
-    lua.push_sized_table(0, 0);
+    lua.push_table(0, 0);
     let table = lua.address(-1);
     let before = memory.byte(table, Vm::OBJECT_MARKED)? & Vm::WHITE_BITS;
     lua.collect_garbage_and_stop();

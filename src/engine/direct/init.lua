@@ -8,7 +8,7 @@ local builtin_pairs = runtime.builtin_pairs
 ---@param native table<string, function> the functions of mod.rs
 ---@return fastclass.Engine
 return function(native)
-  local is_a_in_lua, copy = lua.new_is_a(), native.copy
+  local is_a_in_lua, copy = lua.new_is_a(), native.new_copy()
 
   return {
     name = "direct",
@@ -16,6 +16,7 @@ return function(native)
     newindex = native.new_newindex(props.store),
     wipe = native.new_wipe(lua.wipe),
     new_table = native.new_table,
+    presizing = require("engine.direct.presizing")(native),
 
     new_is_a = function()
       return native.new_is_a(is_a_in_lua)

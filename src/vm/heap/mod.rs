@@ -101,7 +101,7 @@ unsafe fn leave_if_done(heap: *mut Heap, freed: Range<usize>) {
     // SAFETY: as the caller ensures. The main thread is used only while its block has not been freed.
     unsafe {
         let Heap { blocks, previous, previous_data, main_thread } = &mut *heap;
-        let main = Stack(*main_thread);
+        let main: Stack = Stack::from_state(*main_thread);
         if freed.contains(&main_thread.addr()) {
             *main_thread = ptr::null_mut();
             // A host may have made other states with this allocator, and then the heap must stay.
@@ -116,7 +116,7 @@ unsafe fn leave_if_done(heap: *mut Heap, freed: Range<usize>) {
     }
 }
 
-impl Stack {
+impl Stack<'_> {
     fn allocator(&self) -> (lua_Alloc, *mut c_void) {
         let mut data = ptr::null_mut();
         (api!(self, lua_getallocf, &mut data), data)
@@ -153,7 +153,7 @@ impl Stack {
             self.pop(1);
             return Ok(());
         }
-        self.set_field(self.registry(), "fastclass.heap");
+        self.set_field(super::REGISTRY, "fastclass.heap");
 
         let mut segments = Segments::default();
         segments.huge_pages = huge_pages;
@@ -187,8 +187,9 @@ impl Stack {
                 }
                 _ => {}
             }
-            0
+            lua.results(0)
         }
+        self.reserve(1);
         api!(self, lua_newuserdata, 0);
         let metatable = self.push_table(0, 1);
         self.set_function(metatable, "__gc", note_main_thread);
@@ -215,6 +216,6 @@ unsafe fn luajit_main_thread(thread: *mut lua_State) -> *mut lua_State {
 /// Whether a new state would get that function.
 fn is_default_allocator(function: lua_Alloc) -> bool {
     // SAFETY: this makes a state that nothing else has.
-    let other = Stack(unsafe { ffi::luaL_newstate() });
+    let other: Stack = unsafe { Stack::from_state(ffi::luaL_newstate()) };
     !other.0.is_null() && (ptr::fn_addr_eq(other.allocator().0, function), api!(other, lua_close)).0
 }

@@ -39,7 +39,7 @@ use std::ffi::c_int;
 
 pub type Pointer = *mut u8;
 
-/// Lua's `Value`: what a tag gives meaning to.
+/// Lua's `Value`. The tag beside it says which field is meant.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub union Payload {
@@ -69,7 +69,7 @@ pub enum Link {
 pub trait Layout {
     /// As in a dumped function.
     const VERSION: u8;
-    /// What this version's headers call the things that Lua 5.4's call by the first names.
+    /// Pairs of a name in Lua 5.4's headers and this version's name for the same thing, for `lua_tests/layouts`.
     const RENAMED: &[(&str, &str)] = &[];
 
     type Tag: Copy + Into<c_int> + From<u8>;
@@ -96,15 +96,15 @@ pub trait Layout {
 
     const STATE_TOP: usize;
     const STATE_CALL: usize;
-    /// The first of these that is not above the top. It follows the call, the end of the stack and, up to
-    /// Lua 5.4.0, an instruction.
+    /// Candidate offsets of `lua_State.stack`, which moved in 5.4.1. One build serves all of 5.4, so we take the
+    /// first whose value is at most `top`.
     const STATE_STACK: [usize; 2] = {
         let [early, late] =
             [Self::STATE_CALL + 2 * size_of::<Pointer>(), Self::STATE_CALL + 3 * size_of::<Pointer>()];
         if Self::VERSION < 0x54 { [late, late] } else { [early, late] }
     };
     const CALL_FUNCTION: usize = 0;
-    /// The end of the stack that a call may use.
+    /// The end of the stack slots that a call may use.
     const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();
     const STRING_HASH: usize;
     /// Where the text of a short string starts.

@@ -1,28 +1,32 @@
-//! Copying a table node for node, without hashing anything.
+//! Copying a table node for node, which is much faster than inserting its keys, as nothing is hashed.
 
 use super::table::Node;
-use super::{Direct, Layout, Link, Table, Vm};
-use std::ffi::c_int;
+use super::{Direct, Layout, Link, Table, Value, Vm};
+use crate::vm::Index;
 use std::ptr;
 
 /// What [`Direct::push_node_copy`] copies.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
-    /// Only the keys of the hash part, as if each had been set and then cleared.
-    Keys,
     Everything,
+    /// The keys of the hash part, with nil as their values. To a program the copy is an empty table, but setting
+    /// one of those keys finds its node in place.
+    KeysWithNil,
+    /// The string keys of the hash part, with `true` as their values, including keys whose value is nil now. The
+    /// collector clears a key without a value, so this is the form in which to keep a layout.
+    KeysWithTrue,
 }
 
-impl<const UPVALUES: usize> Direct<UPVALUES> {
-    /// Copies the table at a positive index. It fails where a finalizer got in between, and for a
-    /// table with much unused room. Stack: -> the copy, or nothing
+impl<const UPVALUES: u8> Direct<'_, UPVALUES> {
+    /// Copies the table at a positive index. It fails if a finalizer resized that table meanwhile, and for
+    /// `Everything` if most of its capacity is unused. Stack: -> the copy, or nothing
     #[inline(always)]
-    pub fn push_node_copy(&mut self, source: c_int, contents: Contents) -> Option<()> {
-        let (items, nodes) = sizes_for(self.frame().get(source).table()?, contents)?;
-        self.push_sized_table(items, nodes);
+    pub fn push_node_copy(&mut self, source: Index, contents: Contents) -> Option<()> {
+        let (items, nodes) = capacity_of_copy(self.frame().get(source).table()?, contents)?;
+        self.push_table(items, nodes);
         let frame = self.frame();
-        let copied = frame.get(source).table().zip(frame.last().table());
-        let copied = copied.and_then(|(from, to)| fill(from, to, (items, nodes), contents));
+        let (from, to) = (frame.get(source).table()?, frame.last().table()?);
+        let copied = fill(from, to, (items, nodes), contents);
         if copied.is_none() {
             frame.pop();
         }
@@ -30,37 +34,42 @@ impl<const UPVALUES: usize> Direct<UPVALUES> {
     }
 }
 
-/// How many items and nodes a copy needs.
+/// How many array items and nodes the copy needs.
 #[inline(always)]
-fn sizes_for(from: Table, contents: Contents) -> Option<(usize, usize)> {
-    if contents == Contents::Keys {
+fn capacity_of_copy(from: Table, contents: Contents) -> Option<(usize, usize)> {
+    if contents != Contents::Everything {
         return Some((0, from.node_count()));
     }
-    let (items, used) = (from.array_size()?, from.used_nodes());
-    let used_items = (0..items).filter_map(|index| from.item(index)?.get().present()).count();
-    let nodes = if used == 0 { 0 } else { from.node_count() };
-    // A slot is `{ nil, setter }`, so an array may be half empty.
-    (used_items * 2 >= items && (used == 0 || used * 2 > nodes)).then_some((items, nodes))
+    let items = from.array_size()?;
+    let used_items = (0..items).filter_map(|index| from.item(index)?.get()).count();
+    let used_nodes = from.used_nodes();
+    let nodes = if used_nodes == 0 { 0 } else { from.node_count() };
+    // `{ nil, value }` is common, so an array may be half empty.
+    let is_dense = used_items * 2 >= items && (nodes == 0 || used_nodes * 2 > nodes);
+    is_dense.then_some((items, nodes))
 }
 
-/// Checks everything again: making `to` may have run finalizers, which can change anything.
+/// Checks the sizes again first: making `to` may have run finalizers, which can change any table.
 #[inline(always)]
 fn fill(from: Table, to: Table, (items, nodes): (usize, usize), contents: Contents) -> Option<()> {
     let has_same_nodes = match nodes {
         0 => from.used_nodes() == 0,
         _ => from.node_count() == nodes && to.node_count() == nodes,
     };
-    let has_same_items = contents == Contents::Keys || from.array_size() == Some(items);
-    (to.is_white() && has_same_nodes && has_same_items).then_some(())?;
+    let has_same_items = contents != Contents::Everything || from.array_size() == Some(items);
+    // A white table needs no barrier for any of these stores.
+    if !(to.is_white() && has_same_nodes && has_same_items) {
+        return None;
+    }
     for index in 0..items {
-        to.item(index)?.cell.set(from.item(index)?.get());
+        to.item(index)?.cell.set(from.item(index)?.cell.get());
     }
     copy_nodes(from.node(0), to.node(0), nodes, contents);
     to.forget_absent_metamethods();
     Some(())
 }
 
-/// `to` starts `count` nodes that were just allocated, and `from` as many.
+/// `to` is the first of `count` nodes that were just allocated, and `from` the first of as many.
 #[inline(always)]
 fn copy_nodes(from: Node, to: Node, count: usize, contents: Contents) {
     let shift = to.0.0.addr().wrapping_sub(from.0.0.addr());
@@ -68,8 +77,12 @@ fn copy_nodes(from: Node, to: Node, count: usize, contents: Contents) {
         let [from, to] = [from, to].map(|first| Node(first.0.at(position * Vm::NODE_SIZE)));
         // SAFETY: both nodes exist, in different tables, and are live.
         unsafe { ptr::copy_nonoverlapping(from.0.0, to.0.0, Vm::NODE_SIZE) };
-        if contents == Contents::Keys {
-            to.value().clear();
+        match contents {
+            Contents::Everything => {}
+            Contents::KeysWithTrue if from.key().get().name().is_some() => {
+                to.value().set(Value::boolean(true))
+            }
+            _ => to.value().clear(),
         }
         if Vm::NODE_LINK == Link::Address {
             let next = from.next().map_or(ptr::null_mut(), |next| next.0.at(shift).0);

@@ -1,8 +1,9 @@
 //! The VM's own structures, read and written in place.
 //!
-//! Every view was reached from the running function's frame by following tags, so it is a live
-//! object of the right type. It stays so because no view outlives its borrow of the [`Stack`].
-//! Stores that would need the collector's barrier are refused.
+//! A view is a pointer to a live object of a known type. It is live because it was reached from the running
+//! function's [`Frame`] by following tagged values. It stays live because it borrows the stack, and any call that
+//! can run the collector needs the stack mutably. A store that would need the collector's barrier is refused, and
+//! the caller then uses the API.
 
 mod copy;
 mod frame;
@@ -16,13 +17,12 @@ pub use prefetch::CAN_PREFETCH;
 pub use table::{Event, Name, Table};
 pub use value::Value;
 
-use super::Stack;
 use super::layout::{Layout, Link, Payload, Pointer, Vm};
 use std::marker::PhantomData;
 
 /// An address inside a live object of the VM.
 #[derive(Clone, Copy, PartialEq)]
-struct Place<'a>(Pointer, PhantomData<&'a Stack>);
+struct Place<'a>(Pointer, PhantomData<&'a ()>);
 
 impl Place<'_> {
     #[inline(always)]

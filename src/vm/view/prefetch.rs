@@ -42,10 +42,10 @@ impl Table<'_> {
 }
 
 impl Frame<'_> {
-    /// Whether `table` differs from that of the last call. An upvalue keeps its address, as a light
+    /// Whether `table` differs from the one given last time. The upvalue remembers its address as a light
     /// userdata, which needs no barrier and keeps nothing alive.
     #[inline(always)]
-    pub fn turns_to(self, table: Table, upvalue: usize) -> bool {
+    pub fn differs_from_last(self, table: Table, upvalue: u8) -> bool {
         let Some(cell) = self.upvalue_cell(upvalue) else { return false };
         let last = cell.get();
         let is_same = last.code() == LIGHT_USERDATA_TAG.into() && last.object() == table.0;

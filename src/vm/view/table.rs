@@ -1,10 +1,14 @@
-//! Tables: their array, their chains of nodes, and what they remember as metatables.
+//! Tables, read and written in place.
+//!
+//! A table has an array part for the keys 1 to n, and a hash part for all others. The hash part is a power of two
+//! of nodes, each with a key and a value. A key's hash picks a node, and colliding keys are chained from there.
+//! A table that serves as a metatable also remembers, in flag bits, which metamethods it was found to lack.
 
 use super::value::Cell;
 use super::{Layout, Link, Place, Value, Vm};
 use std::ffi::{c_int, c_uint};
 
-/// An interned string.
+/// A short string. Lua interns those, so two are equal exactly if they are the same object.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Name<'a>(pub(super) Place<'a>);
 
@@ -16,14 +20,13 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// May be a variant of nil: see [`Value::present`].
+    /// The value, unless it is nil.
     #[inline(always)]
-    pub fn get(self) -> Value<'a> {
-        self.cell.get()
+    pub fn get(self) -> Option<Value<'a>> {
+        self.cell.get().present()
     }
 
-    /// Does nothing if the store needs the barrier. To fill a field that was nil, use
-    /// [`Table::set_known_field`].
+    /// Fails if the store needs the barrier. To fill a field that was nil, use [`Table::set_known_field`].
     #[inline(always)]
     pub fn set(self, value: Value<'a>) -> Option<()> {
         self.table.may_hold(value).then(|| self.cell.set(value))
@@ -56,6 +59,13 @@ impl<'a> Table<'a> {
         Value::from(self).is_white()
     }
 
+    /// Whether `value` can be stored here without the collector's write barrier.
+    ///
+    /// The collector marks reachable objects bit by bit while the program runs, and frees those that are still
+    /// white at the end. It does not revisit a table that it has finished, so a white object stored in such a
+    /// table would be freed while in use; the barrier exists to report that store. It is not needed if the value
+    /// is not white, or if the table is white and so has its visit ahead of it. In generational mode old tables
+    /// are never white and young objects always are, so the same test holds.
     #[inline(always)]
     fn may_hold(self, value: Value) -> bool {
         !value.is_white() || self.is_white()
@@ -77,7 +87,7 @@ impl<'a> Table<'a> {
         (!metatable.0.is_null()).then_some(Self(metatable))
     }
 
-    /// Does nothing if that needs the barrier. The caller rules out `__gc`.
+    /// Fails if that needs the barrier. Unlike the API, it does not register the table for its `__gc`.
     #[inline(always)]
     pub fn set_metatable(self, metatable: Self) -> Option<()> {
         self.may_hold(metatable.into()).then(|| self.0.at(Vm::TABLE_METATABLE).write(metatable.0.0))
@@ -100,7 +110,7 @@ impl<'a> Table<'a> {
         absent
     }
 
-    /// How many array items [`Self::item`] can reach.
+    /// How many array items [`Self::item`] can reach. On Lua 5.4, `#` may lower this below the array's size.
     #[inline(always)]
     pub fn array_limit(self) -> usize {
         self.0.at(Vm::TABLE_ARRAY_LIMIT).read::<c_uint>() as usize
@@ -117,7 +127,7 @@ impl<'a> Table<'a> {
     /// Whether the table is known to have no value under the key after [`Self::array_limit`].
     #[inline(always)]
     pub fn ends_at_array_limit(self) -> bool {
-        // A lowered limit has an empty last item above it, and array sizes are powers of two.
+        // Under a lowered limit the array's last item is empty, and the array's size is a power of two.
         let is_last = self.array_size().is_some() || (self.array_limit() + 1).is_power_of_two();
         is_last && self.node_count() == 1 && self.pair(0).is_none()
     }
@@ -146,12 +156,12 @@ impl<'a> Table<'a> {
         Node(self.0.follow(Vm::TABLE_NODES).at(position * Vm::NODE_SIZE))
     }
 
-    /// The key and entry at a position in the hash part, if it is in use.
+    /// The key, value and entry at a position in the hash part, if that node is in use.
     #[inline(always)]
-    pub fn pair(self, position: usize) -> Option<(Value<'a>, Entry<'a>)> {
+    pub fn pair(self, position: usize) -> Option<(Value<'a>, Value<'a>, Entry<'a>)> {
         let node = self.node(position);
-        node.value().get().present()?;
-        Some((node.key().get(), Entry { table: self, cell: node.value() }))
+        let value = node.value().get().present()?;
+        Some((node.key().get(), value, Entry { table: self, cell: node.value() }))
     }
 
     #[inline(always)]
@@ -159,7 +169,7 @@ impl<'a> Table<'a> {
         (0..self.node_count()).filter(|&position| self.pair(position).is_some()).count()
     }
 
-    /// The table and its two parts, without what they refer to.
+    /// The size of the table and its two parts, without the objects that they refer to.
     pub fn bytes(self) -> usize {
         // A single node that shows no sign of use is taken for the shared one.
         let has_nodes =
@@ -191,11 +201,11 @@ impl<'a> Table<'a> {
         self.find(name)?.get().present()
     }
 
-    /// The value under `name`, which may be nil, if it is in the first node: enough for a table of one key.
+    /// The entry for `name`, if it has a value.
     #[inline(always)]
-    pub fn first_field(self, name: Name<'a>) -> Option<Value<'a>> {
-        let node = self.node(0);
-        node.has_key(name).then(|| node.value().get())
+    pub fn entry(self, name: Name<'a>) -> Option<Entry<'a>> {
+        let cell = self.find(name)?;
+        cell.get().present().map(|_| Entry { table: self, cell })
     }
 
     /// A raw set, done only if it needs neither a new node nor the barrier.
@@ -212,7 +222,7 @@ impl<'a> Table<'a> {
     }
 }
 
-/// Moves the path that calls it out of the way of the usual one.
+/// Tells the compiler that the branch which calls this is rare.
 #[cold]
 fn unlikely() {}
 
@@ -226,7 +236,7 @@ impl<'a> Node<'a> {
     }
 
     #[inline(always)]
-    fn key(self) -> Cell<'a> {
+    pub(super) fn key(self) -> Cell<'a> {
         Cell { payload: self.0.at(Vm::NODE_KEY_PAYLOAD), tag: self.0.at(Vm::NODE_KEY_TAG) }
     }
 

@@ -1,7 +1,6 @@
 //! Lua values, and the cells that hold them.
 
 use super::{Layout, Name, Payload, Place, Table, Vm};
-use crate::vm::Stack;
 use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -13,7 +12,7 @@ type Tag = <Vm as Layout>::Tag;
 pub struct Value<'a> {
     payload: MaybeUninit<Payload>,
     tag: Tag,
-    vm: PhantomData<&'a Stack>,
+    vm: PhantomData<&'a ()>,
 }
 
 impl<'a> Value<'a> {
@@ -50,7 +49,8 @@ impl<'a> Value<'a> {
         Vm::is_nil(self.code())
     }
 
-    /// The value as a program may see it: empty places in tables hold variants of nil.
+    /// The value, unless it is nil. From Lua 5.4 on, empty places in tables hold variants of nil that must not
+    /// reach the stack, so every read of a table goes through this.
     #[inline(always)]
     pub fn present(self) -> Option<Self> {
         (!self.is_nil()).then_some(self)
@@ -83,40 +83,46 @@ impl<'a> Value<'a> {
         Self::new(MaybeUninit::new(payload), Vm::INTEGER_TAG)
     }
 
-    /// For counts that fastclass stored itself: any other number gives some other count.
+    /// Meant for counts that fastclass stored itself. A fraction or a huge number gives an arbitrary count.
     #[inline(always)]
     pub fn int(self) -> Option<c_int> {
-        (self.code() == Vm::INTEGER_TAG.into()).then_some(())?;
-        // SAFETY: the tag says that the payload is a number, and any bits make either kind.
+        if self.code() != Vm::INTEGER_TAG.into() {
+            return None;
+        }
+        // SAFETY: the tag says that the payload is a number, and any bits make a number of either kind.
         let (float, integer) =
             unsafe { (self.payload.assume_init().float, self.payload.assume_init().integer) };
+        if Vm::VERSION >= 0x53 {
+            return Some(integer as c_int);
+        }
         // Adding 1.5 * 2^52 leaves a small whole number in the low bits, without a range check.
-        Some(if Vm::VERSION < 0x53 {
-            (float + 6755399441055744.0).to_bits() as c_int
-        } else {
-            integer as c_int
-        })
+        Some((float + 6755399441055744.0).to_bits() as c_int)
     }
 
-    /// Whether both are the same function.
     #[inline(always)]
-    pub fn is_function(self, other: Self) -> bool {
+    pub fn is_same_function(self, other: Self) -> bool {
         const FUNCTION: c_int = mlua::ffi::LUA_TFUNCTION;
         self.code() == other.code() && self.code() & 0x0f == FUNCTION && self.object() == other.object()
     }
 
-    /// For a coroutine, the value at that height of its stack, or nil if programs cannot hold such a one.
+    /// For a coroutine, the value at that height of its stack, counting from 0; `None` above the top. Only tables,
+    /// functions, userdata and threads are given, and anything else reads as nil.
     pub fn stack_value(self, height: usize) -> Option<Self> {
         use mlua::ffi::{LUA_TTABLE, LUA_TTHREAD};
-        (self.code() & 0x0f == LUA_TTHREAD).then_some(())?;
+        if self.code() & 0x0f != LUA_TTHREAD {
+            return None;
+        }
         let top = self.object().follow(Vm::STATE_TOP);
         let mut starts = Vm::STATE_STACK.iter().map(|&offset| self.object().follow(offset));
-        let place = starts.find(|start| start.0 <= top.0)?.at(height.checked_mul(Vm::VALUE_SIZE)?);
-        let value = (place.0 < top.0).then(|| Cell::whole(place).get())?;
+        let start = starts.find(|start| start.0 <= top.0)?;
+        if height >= (top.0.addr() - start.0.addr()) / Vm::VALUE_SIZE {
+            return None;
+        }
+        let value = Cell::whole(start.at(height * Vm::VALUE_SIZE)).get();
         Some(if (LUA_TTABLE..=LUA_TTHREAD).contains(&(value.code() & 0x0f)) { value } else { Self::nil() })
     }
 
-    /// Whether the collector may not have seen this value yet.
+    /// Whether this is an object that the collector has not marked in its current cycle.
     #[inline(always)]
     pub(super) fn is_white(self) -> bool {
         Vm::is_collectable(self.code())
@@ -131,7 +137,7 @@ impl<'a> From<Table<'a>> for Value<'a> {
     }
 }
 
-/// Somewhere that holds a value. The tag is written alone, since its padding may be in use.
+/// A place that holds a value. Payload and tag are written separately, as a node keeps its key in the padding.
 #[derive(Clone, Copy)]
 pub(super) struct Cell<'a> {
     pub(super) payload: Place<'a>,
