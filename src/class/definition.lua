@@ -11,6 +11,10 @@ local __index, __newindex, copy_twice = engine.index, engine.newindex, engine.co
 local is_a = engine.new_is_a()
 local origins, find_origin = origin.of, origin.caller
 
+---Noting an origin takes a fifth of the time of `Class`. A program with more classes than this makes them in a
+---loop, so the rest get none, and tracking goes by their constructors.
+local origins_left = 8192
+
 local definition = {}
 
 ---The registry that is used until a global `ClassRegistry` is.
@@ -84,7 +88,9 @@ function definition.for_generation(generation)
       class.is_a = engine.new_is_a()
     end
     setmetatable(class, { __call = call })
-    origins[class] = find_origin(constructor)
+    if origins_left > 0 then
+      origins[class], origins_left = find_origin(constructor), origins_left - 1
+    end
     local classes = registry_home.ClassRegistry or own_registry
     classes[class] = inherited
     return class
