@@ -48,7 +48,7 @@ end
 ---@param extra_setter? function
 ---@return fastclass.Bind
 local function presizing_binder(is_a, extra_setter)
-  local new_sizes = engine.presizing.new_sizes
+  local shared_sizes = engine.presizing.shared_sizes
   ---@type fastclass.Allocate
   local allocate
   engine.presizing.supply_allocate(function(current)
@@ -56,24 +56,23 @@ local function presizing_binder(is_a, extra_setter)
   end, extra_setter)
 
   local function allocate_in_lua(class, props)
-    return set_class({ _ = new_slots(props, extra_setter) }, class)
+    return set_class({ _ = props ~= nil and new_slots(props, extra_setter) or nil }, class)
   end
 
   return function(class, props)
-    local sizes
+    local sizes = shared_sizes
     local function call(_, ...)
-      if not sizes then
-        sizes = new_sizes()
-      end
-      local object, finish = allocate(sizes, class, props, class)
-      if not object then
-        object = allocate_in_lua(class, props)
-      end
-      if class._ctor then
-        class._ctor(object, ...)
+      local object, finish, constructor = allocate(sizes, class, props)
+      if constructor then
+        constructor(object, ...)
+      else
+        object = object or allocate_in_lua(class, props)
+        if class._ctor then
+          class._ctor(object, ...)
+        end
       end
       if finish then
-        finish(object, sizes)
+        sizes = finish(object, sizes)
       end
       return object
     end

@@ -77,7 +77,7 @@ end
 ---@param class table
 ---@return function
 local function constructor_of(class)
-  local sizes = presizing and presizing.new_sizes()
+  local sizes = presizing and presizing.new_sizes(class)
   return function(...)
     local instance, finish
     if class.__create then
@@ -87,7 +87,7 @@ local function constructor_of(class)
       instance = {}
       home.setmetatableindex(instance, class)
     elseif sizes then
-      instance, finish = allocate(sizes, { __index = class }, nil, class)
+      instance, finish = allocate(sizes, { __index = class }, nil)
     else
       instance = set_class({}, { __index = class }, class)
     end

@@ -74,7 +74,7 @@ end
 local function presizing_constructor(class)
   local sizes = presizing.new_sizes()
   return function(...)
-    local instance, finish = allocate(sizes, class, nil, class)
+    local instance, finish = allocate(sizes, class, nil)
     instance.class = class
     instance:ctor(...)
     if finish then

@@ -8,16 +8,15 @@ use crate::support::metatables::expect_no_metamethod;
 use crate::vm::view::{Contents, Direct, Event, Frame, Value};
 use crate::vm::{Index, Results, upvalue};
 
-// The arguments. The fourth is the class, which only recording needs, so its place is reused.
+// The arguments, and the values pushed after them.
 const SIZES: Index = 1;
 const METATABLE: Index = 2;
 const PROPS: Index = 3;
 const TEMPLATE: Index = 4;
-// The values pushed after them.
 const OBJECT: Index = 5;
 const SLOTS: Index = 6;
 
-// The upvalues that `presizing.lua` gives, and then three strings.
+// The upvalues that `presizing.lua` gives, and then four strings.
 const LEARN: u8 = SHARED;
 const CHECK_FIT: u8 = SHARED + 1;
 const EXTRA_SETTER: u8 = SHARED + 2;
@@ -26,39 +25,35 @@ const BUILTIN_PAIRS: u8 = SHARED + 4;
 const PAIRS_KEY: u8 = SHARED + 5;
 const WAIT_KEY: u8 = SHARED + 6;
 const TEMPLATE_KEY: u8 = SHARED + 7;
+const CONSTRUCTOR_KEY: u8 = SHARED + 8;
 
-type Allocating<'call> = Direct<'call, { TEMPLATE_KEY + 1 }>;
+type Allocating<'call> = Direct<'call, { CONSTRUCTOR_KEY + 1 }>;
 
-/// How the next instance of a class is made.
-#[derive(Clone, Copy, PartialEq)]
-enum Mode {
-    Plain,
-    /// Plain, and to be shown to `learn` after its constructor.
-    Sample,
-    /// From the key template, and to be shown to `check_fit` after its constructor.
-    Presized,
+/// Stack: sizes metatable props -> what `fastclass.Allocate` of `presizing.lua` lists
+pub extern "C-unwind" fn allocate(mut lua: Allocating) -> Results {
+    let count = if try_allocate(&mut lua).is_some() { 3 } else { 0 };
+    lua.results(count)
 }
 
-/// Returns nothing if there are props that only Lua can turn into slots.
-/// Stack: sizes metatable props class -> object, and the function to show it to after its constructor, if any
-pub extern "C-unwind" fn allocate(mut lua: Allocating) -> Results {
-    if lua.frame().holding(TEMPLATE as u8).is_none() {
-        return lua.results(0);
+/// A failed attempt leaves only garbage. Stack: sizes metatable props -> the same, template object finish constructor
+#[inline(always)]
+fn try_allocate(lua: &mut Allocating) -> Option<()> {
+    let frame = lua.frame().holding(3)?;
+    let has_props = !frame.get(PROPS).is_nil();
+    if has_props {
+        expect_plain_props(frame)?;
     }
-    let has_props = !lua.frame().get(PROPS).is_nil();
-    if has_props && expect_plain_props(lua.frame()).is_none() {
-        return lua.results(0);
-    }
+    let (is_sample, template) = count_instance(frame)?;
+    // A single spare node cannot put items out of order, so the smallest templates need no check.
+    let needs_check = template.table().is_some_and(|template| template.node_count() > 1);
+    let has_template = template.table().is_some();
+    frame.push([template])?;
 
-    let mut mode = count_instance(lua.frame()).unwrap_or(Mode::Plain);
-    if mode == Mode::Presized && lua.push_node_copy(TEMPLATE, Contents::KeysWithNil).is_none() {
-        mode = Mode::Plain;
-    }
-    if mode != Mode::Presized {
+    if !has_template || lua.push_node_copy(TEMPLATE, Contents::KeysWithNil).is_none() {
         lua.push_table(0, has_props.into());
     }
-    if has_props && try_add_slots(&mut lua).is_none() {
-        return lua.results(0);
+    if has_props {
+        try_add_slots(lua)?;
     }
     if try_set_metatable(lua.frame()).is_none() {
         lua.push_value(METATABLE);
@@ -66,12 +61,13 @@ pub extern "C-unwind" fn allocate(mut lua: Allocating) -> Results {
     }
 
     let frame = lua.frame();
-    let pushed = match mode {
-        Mode::Plain => None,
-        Mode::Sample => frame.push([frame.upvalue(LEARN)]),
-        Mode::Presized => frame.push([frame.upvalue(CHECK_FIT)]),
+    let finish = match (needs_check, is_sample) {
+        (true, _) => frame.upvalue(CHECK_FIT),
+        (_, true) => frame.upvalue(LEARN),
+        _ => Value::nil(),
     };
-    lua.results(if pushed.is_some() { 2 } else { 1 })
+    let constructor = frame.get(METATABLE).table()?.field(frame.upvalue(CONSTRUCTOR_KEY).name()?);
+    frame.push([finish, constructor.unwrap_or(Value::nil())])
 }
 
 /// Succeeds if the global `pairs` would list the raw entries of the props.
@@ -83,19 +79,17 @@ fn expect_plain_props(frame: Frame) -> Option<()> {
     (is_plain && pairs.is_same_function(frame.upvalue(BUILTIN_PAIRS))).then_some(())
 }
 
-/// Counts `sizes.wait` down. Stack: unchanged, except that `Presized` leaves the template at `TEMPLATE`
+/// Counts `sizes.wait` down. Returns whether this instance is a sample, and the key template to make it from, or nil.
 #[inline(always)]
-fn count_instance(frame: Frame) -> Option<Mode> {
+fn count_instance(frame: Frame) -> Option<(bool, Value)> {
     let sizes = frame.get(SIZES).table()?;
     let wait = sizes.entry(frame.upvalue(WAIT_KEY).name()?)?;
     let remaining = wait.get()?.int()?;
     if remaining <= 0 {
-        return Some(Mode::Sample);
+        return Some((true, Value::nil()));
     }
     wait.set(Value::from_int(remaining - 1))?;
-    let template = sizes.field(frame.upvalue(TEMPLATE_KEY).name()?)?.table()?;
-    frame.set(TEMPLATE, template.into());
-    Some(Mode::Presized)
+    Some((false, sizes.field(frame.upvalue(TEMPLATE_KEY).name()?).unwrap_or(Value::nil())))
 }
 
 /// Stack: unchanged

@@ -40,14 +40,15 @@ pub extern "C-unwind" fn copy_keys(mut lua: Direct<0>) -> Results {
     lua.results(is_copied.into())
 }
 
-/// Calls the fallback unless the key template suited the instance. Stack: instance sizes ->
+/// Calls the fallback unless the key template suited the instance. Stack: instance sizes -> sizes
 pub extern "C-unwind" fn check_fit(lua: Direct<{ SHARED + 1 }>) -> Results {
-    if fits(lua.frame()) == Some(true) { lua.results(0) } else { fall_back(lua, 2) }
+    if fits(lua.frame()) == Some(true) { lua.return_top() } else { fall_back(lua, 2) }
 }
 
 /// Whether Lua, growing the instance by itself, would have given it as many nodes.
 #[inline(always)]
 fn fits(frame: Frame) -> Option<bool> {
+    let frame = frame.holding(2)?;
     let instance = frame.get(INSTANCE).table()?;
     let fields = count_named_fields(instance)?;
     if fields * 2 > instance.node_count() {

@@ -23,7 +23,7 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
         ("new_is_a", maker_of!(ancestry::is_a, 0)),
         ("new_copy", maker_of!(tables::copy, 0)),
         ("new_wipe", maker_of!(tables::wipe, 0)),
-        ("new_allocate", maker_of!(allocate::allocate, 5, "pairs", "wait", "template")),
+        ("new_allocate", maker_of!(allocate::allocate, 5, "pairs", "wait", "template", "_ctor")),
         ("new_check_fit", maker_of!(layouts::check_fit, 0, "fields")),
         ("measure", layouts::measure),
         ("copy_keys", layouts::copy_keys),

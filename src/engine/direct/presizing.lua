@@ -5,9 +5,9 @@
 -- where Lua put it. A new instance starts as a copy of those nodes, with nil as every value.
 --
 -- A program must not notice. Spare nodes would waste memory, and would take a list's items, which `pairs` then
--- gives out of order. So the template comes from the smallest of several samples, and each instance is checked
--- after its constructor. If one does not fit, Lua is made to resize it, and the class loses its template for a
--- while. Samples are taken again at growing intervals, since instances may become larger.
+-- gives out of order. So each instance is checked after its constructor. If it is a misfit, Lua is made to resize it,
+-- and if misfits are frequent, the class loses its template. From time to time a series of samples
+-- is taken, and the smallest gives the new template.
 local host = require("support.host")
 local recording = require("support.recording")
 local runtime = require("support.runtime")
@@ -19,32 +19,30 @@ local rawget, rawset = host.rawget, host.rawset
 ---@field wait integer constructions until the next series of samples, and 0 during one
 ---@field template? table<string, true>
 ---@field fields? integer how many fields the template's sample had
----@field samples? integer how many of the current series have been seen
----@field interval? integer what `wait` was last set to
+---@field samples? integer how many of the current series have been seen, and nil before the first sample
+---@field last_misfit? integer the value of `wait` when an instance last did not fit
+---@field class? table for recording, if the instances' metatable is not their class
 
----Makes an instance without calling its constructor. If it also returns `finish`, call that after the constructor.
----It returns nothing for props that only Lua can turn into slots.
----@alias fastclass.Allocate fun(sizes: fastclass.Sizes, metatable: table, props: any, class: table): table, fastclass.Finish?
----@alias fastclass.Finish fun(instance: table, sizes: fastclass.Sizes)
+---Makes an instance, with its slots and metatable. It also returns the function that must see the instance after its
+---constructor, if any, and the metatable's raw `_ctor`. It returns nothing for props that only Lua can turn into
+---slots.
+---@alias fastclass.Allocate fun(sizes: fastclass.Sizes, metatable: table, props: any): table, fastclass.Finish?, any
 
----A class with fewer instances than this never pays for learning.
-local FIRST_INTERVAL = 64
-local LONGEST_INTERVAL = 4096
+---Returns the size statistics that the class has from now on.
+---@alias fastclass.Finish fun(instance: table, sizes: fastclass.Sizes): fastclass.Sizes
+
+---Constructions before the first sample, which alone gives the first template; before the first series; and between
+---later series.
+local FIRST_WAIT, SECOND_WAIT, LATER_WAIT = 30, 512, 4096
 local SAMPLES_IN_SERIES = 8
 ---Larger instances are left to grow by themselves.
 local MAX_NODES = 128
+---Resizing an instance costs what a template saves on about this many.
+local MISFIT_COST = 32
 
 ---@param sizes fastclass.Sizes
 local function end_series(sizes)
-  local interval = 4 * (sizes.interval or FIRST_INTERVAL)
-  sizes.interval = interval < LONGEST_INTERVAL and interval or LONGEST_INTERVAL
-  sizes.wait, sizes.samples = sizes.interval, nil
-end
-
----@param sizes fastclass.Sizes
-local function drop_template(sizes)
-  sizes.template = nil
-  end_series(sizes)
+  sizes.wait, sizes.samples, sizes.last_misfit = LATER_WAIT, 0, nil
 end
 
 ---Makes Lua resize a table, by filling it with more items than its nodes can hold. All items then move to the array
@@ -69,40 +67,64 @@ end
 return function(native)
   local measure, copy_keys = native.measure, native.copy_keys
 
-  ---@type fastclass.Finish
-  local function learn(sample, sizes)
-    if sizes.wait > 0 then
-      return -- Its constructor made other instances, which ended the series.
-    end
-    local nodes, fields = measure(sample)
-    if not fields or fields == 0 or nodes > MAX_NODES then
-      return drop_template(sizes)
-    end
-    if not sizes.samples or fields < sizes.fields then
-      sizes.template, sizes.fields = copy_keys(sample), fields
-    end
-    sizes.samples = (sizes.samples or 0) + 1
-    if sizes.samples == SAMPLES_IN_SERIES then
-      end_series(sizes)
-    end
+  ---@class fastclass.Presizing
+  local presizing = {}
+
+  ---@param class? table needed if the instances' metatable is not their class
+  ---@return fastclass.Sizes
+  function presizing.new_sizes(class)
+    return { wait = FIRST_WAIT, class = class }
   end
 
-  local check_fit = native.new_check_fit(function(misfit, sizes)
-    local nodes = measure(misfit)
+  ---Most classes have few instances, so all may start with these statistics. Whenever they count down to 0, the
+  ---class that is constructing gets statistics of its own.
+  presizing.shared_sizes = presizing.new_sizes()
+
+  ---@type fastclass.Finish
+  local function learn(sample, sizes)
+    local nodes, fields = measure(sample)
+    local is_usable = fields and fields > 0 and nodes <= MAX_NODES
+    if sizes == presizing.shared_sizes then
+      sizes.wait = FIRST_WAIT
+      sizes = { wait = 0, template = nil, fields = nil, samples = nil }
+    end
+
+    if sizes.wait > 0 then
+      return sizes -- The sample's constructor made other instances, which ended the series.
+    elseif not sizes.samples then
+      sizes.template, sizes.fields = is_usable and copy_keys(sample) or nil, fields
+      sizes.wait, sizes.samples = SECOND_WAIT, 0
+    elseif not is_usable then
+      sizes.template = nil
+      end_series(sizes)
+    else
+      if sizes.samples == 0 or fields < sizes.fields then
+        sizes.template, sizes.fields = copy_keys(sample), fields
+      end
+      sizes.samples = sizes.samples + 1
+      if sizes.samples == SAMPLES_IN_SERIES then
+        end_series(sizes)
+      end
+    end
+    return sizes
+  end
+
+  ---@type fastclass.Finish
+  local function mend_misfit(misfit, sizes)
+    local nodes, fields = measure(misfit)
     -- With more nodes than any template, it has been resized already.
     if nodes <= MAX_NODES then
       force_resize(misfit, nodes)
     end
-    drop_template(sizes)
-  end)
-
-  ---@class fastclass.Presizing
-  local presizing = {}
-
-  ---@return fastclass.Sizes
-  function presizing.new_sizes()
-    return { wait = FIRST_INTERVAL }
+    local is_frequent = sizes.last_misfit and sizes.last_misfit - sizes.wait < MISFIT_COST
+    sizes.last_misfit = sizes.wait
+    if is_frequent or not fields then
+      sizes.template = nil
+    end
+    return sizes
   end
+
+  local check_fit = native.new_check_fit(mend_misfit)
 
   ---@param assign fun(allocate: fastclass.Allocate) called now, and whenever recording starts or stops
   ---@param extra_setter? function in the older generation, the setter of a slot called `_`
@@ -113,12 +135,12 @@ return function(native)
       if not on_instance then
         return assign(allocate)
       end
-      assign(function(sizes, metatable, props, class)
-        local instance, finish = allocate(sizes, metatable, props, class)
+      assign(function(sizes, metatable, props)
+        local instance, finish, constructor = allocate(sizes, metatable, props)
         if instance then
-          on_instance(instance, class)
+          on_instance(instance, sizes.class or metatable)
         end
-        return instance, finish
+        return instance, finish, constructor
       end)
     end)
   end
