@@ -12,6 +12,8 @@ check() {
   [ $passed = 1 ]
 }
 
+vm_tests() { cargo test --quiet --locked --package fastclass-vm-tests --no-default-features --features "$(feature_of "$1")"; }
+
 arena() { examples/arena/run.sh | diff lua_tests/arena.txt -; }
 
 other_vms() {
@@ -24,6 +26,7 @@ other_vms() {
 short() {
   local status=0
   check "cargo test" cargo test --quiet --locked || status=1
+  check "src/vm, on Lua 5.1" vm_tests 5.1 || status=1
   scripts/test/specs.sh --exclude-tags=slow || status=1
   other_vms || status=1
   scripts/test/tolua.sh || status=1
@@ -34,6 +37,7 @@ short() {
 
 long() {
   local status=0
+  check "src/vm, on Lua 5.4" vm_tests 5.4 || status=1
   scripts/test/specs.sh --tags=slow || status=1
   LUAS='5.4.0 5.4.9' scripts/test/specs.sh --exclude-tags=slow || status=1
   check "linked into an engine" scripts/test/static.sh || status=1
