@@ -1,9 +1,12 @@
 local h = require("lua_tests.support.helpers")
 local Class, nothing = h.subject().Class, h.nothing
 
--- Engines change path after some instances and at each sample, so every check is repeated.
+-- The direct engine takes its first sample within 31 instances, and then uses a key template. So every check is
+-- repeated for longer than that.
+local REPEATS = 64
+
 local function repeatedly(check)
-  for _ = 1, 32 do
+  for _ = 1, REPEATS do
     check()
   end
 end
@@ -110,7 +113,7 @@ describe("calling a class", function()
     local class = Class()
     getmetatable(class).__index = { _ctor = setmetatable({}, { __call = record }) }
     repeatedly(class)
-    assert.equal(32, #calls)
+    assert.equal(REPEATS, #calls)
   end)
 
   it("honours a __newindex that a class without props is given later", function()
@@ -135,7 +138,73 @@ describe("calling a class", function()
       end
       repeatedly(class)
       h.collect()
-      assert.equal(32, finalized)
+      assert.equal(REPEATS, finalized)
     end
   )
+end)
+
+describe("a list-like instance", function()
+  local function items_in_order_of_pairs(object)
+    local keys = {}
+    for key in pairs(object) do
+      keys[#keys + 1] = type(key) == "number" and key or nil
+    end
+    return table.concat(keys)
+  end
+
+  local function fill(self, items, fields)
+    for item = 1, items do
+      self[item] = item
+    end
+    for field = 1, fields do
+      self["field" .. field] = field
+    end
+  end
+
+  it("gives pairs its items in order", function()
+    for _, fields in ipairs({ 0, 5 }) do
+      local class = Class(fill)
+      repeatedly(function()
+        assert.equal("123", items_in_order_of_pairs(class(3, fields)))
+      end)
+    end
+  end)
+
+  it("does so after many instances without items", function()
+    for fields = 1, 18 do
+      for items = 1, 5 do
+        local object = h.warmed(Class(fill), 0, fields)(items, fields)
+        assert.equal(("12345"):sub(1, items), items_in_order_of_pairs(object))
+        assert.same({ items, items + fields }, { #object, #h.sorted_keys(object) })
+      end
+    end
+  end)
+
+  it("does so for items that are added later, after many larger instances", function()
+    for _, fields in ipairs({ 0, 1, 2, 4 }) do
+      local class = h.warmed(Class(fill), 0, 13)
+      repeatedly(function()
+        local object = class(0, fields)
+        fill(object, 4, 0)
+        assert.equal("1234", items_in_order_of_pairs(object))
+      end)
+    end
+  end)
+end)
+
+describe("a debugger's hook", function()
+  it("meets no instance that has its metatable and no slots", function()
+    local class, met, incomplete = Class(nothing, nil, { fuel = nothing }), 0, 0
+    debug.sethook(function()
+      for position = 1, 20 do
+        local _, value = debug.getlocal(2, position)
+        if getmetatable(value) == class then
+          met, incomplete = met + 1, incomplete + (rawget(value, "_") and 0 or 1)
+        end
+      end
+    end, "crl")
+    repeatedly(class)
+    debug.sethook()
+    assert.same({ true, 0 }, { met > 0, incomplete })
+  end)
 end)

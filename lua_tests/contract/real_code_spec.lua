@@ -66,7 +66,7 @@ describe("real code", function()
     local call = getmetatable(class).__call
     local position, props = h.upvalue(call, "props")
     props.added = print
-    assert.same({ size = { nil, record }, added = { nil, print } }, h.warmed(class)()._)
+    assert.same({ size = { nil, record }, added = { nil, print } }, h.warmed(class, "inst")()._)
     props.size, props.added = nil, nothing
     assert.same({ added = { nil, nothing } }, class()._)
     debug.setupvalue(call, position, { other = print })
@@ -238,4 +238,40 @@ describe("real code", function()
     object.size = 1
     assert.equal(90, object.size)
   end)
+end)
+
+describe("a serializer that follows functions and their upvalues", function()
+  local is_plain_lua = not h.is_luajit and not h.presizes()
+  h.it_if(is_plain_lua, "only the lua engine on stock Lua promises it", it, pending)(
+    "reaches no C function but Lua's own from an instance",
+    function()
+      local own = {}
+      for _, value in pairs(_G) do
+        own[value] = true
+      end
+      local queue, seen = { h.warmed(Class(Class(nothing), nothing, { size = nothing }))() }, { [_G] = true }
+      local function visit(value)
+        if (type(value) == "table" or type(value) == "function") and not seen[value] then
+          queue[#queue + 1], seen[value] = value, true
+        end
+      end
+      for _, value in ipairs(queue) do
+        if type(value) == "table" then
+          visit(getmetatable(value))
+          for key, item in next, value do
+            visit(key)
+            visit(item)
+          end
+        elseif debug.getinfo(value, "S").what == "C" then
+          assert.is_true(own[value])
+        else
+          for position = 1, debug.getinfo(value, "u").nups do
+            local name, upvalue = debug.getupvalue(value, position)
+            visit(name ~= "_ENV" and upvalue)
+          end
+        end
+      end
+      assert.is_true(#queue > 10)
+    end
+  )
 end)

@@ -1,8 +1,14 @@
 -- What a random program does with Class, as a list of { weight, operation }. An operation takes the
 -- machine, and what it returns goes into the trace.
-local finalizable = require("lua_tests.support.helpers").finalizable
+local h = require("lua_tests.support.helpers")
+local finalizable = h.finalizable
 
-local operations = {}
+-- `presized` counts the bursts of construction after which the class had a key template.
+local operations = { presized = 0 }
+
+local function presizes(m)
+  return m.api.engine == "direct"
+end
 
 -- An allowed difference: see docs/compatibility.md.
 local MAY_ASK_METATABLE_FOR_SLOTS = require("fastclass").engine == "lua" and not rawget(_G, "jit")
@@ -21,8 +27,9 @@ end
 
 local function random_constructor(m)
   local keys = {}
+  local has_odd_keys = m:one_in(2)
   for position = 1, m:random(8) - 1 do
-    keys[position] = m:key()
+    keys[position] = has_odd_keys and m:key() or m:name()
   end
   return m:label(function(self, ...)
     m:note(m:label(self), ...)
@@ -84,9 +91,20 @@ end)
 
 operation(30, function(m)
   local class = m:pick(m.classes)
-  -- Engines specialize a class only after some instances.
-  for _ = 1, m:one_in(8) and 12 or 1 do
-    m:keep(m.objects, m:one_in(2) and class() or class(m:value(), nil))
+  -- The direct engine gives a class a key template within 31 instances, and takes a series of samples 512 later.
+  local burst = m:one_in(200) and 600 or m:one_in(8) and 48 or 0
+  for _ = 1, burst do
+    -- One constructor that raises must not end a burst.
+    local succeeded, object = pcall(class, m:one_in(2) and m:value() or nil)
+    if succeeded then
+      m:keep(m.objects, object)
+      m:note(burst == 48 and contents(m, object))
+    end
+    m.depth = 0
+  end
+  m:keep(m.objects, m:one_in(2) and class() or class(m:value(), nil))
+  if presizes(m) and h.key_template(class) then
+    operations.presized = operations.presized + 1
   end
 end)
 

@@ -66,7 +66,7 @@ end)
 
 operation(10, function(m)
   local class = m:pick(m.classes)
-  for _ = 1, m:one_in(4) and 12 or 1 do
+  for _ = 1, m:one_in(8) and 48 or 1 do
     local object = class.create and m:one_in(2) and class:create(m:value()) or class.new(m:value(), nil)
     m:keep(m.objects, object)
     m:note(object.class, getmetatable(object) == class)

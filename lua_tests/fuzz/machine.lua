@@ -52,8 +52,12 @@ function Machine:keep(pool, value)
   return evicted
 end
 
+function Machine:name()
+  return self:pick(NAMES)
+end
+
 function Machine:key()
-  return self:one_in(6) and self:pick(self.odd_keys) or self:pick(NAMES)
+  return self:one_in(6) and self:pick(self.odd_keys) or self:name()
 end
 
 function Machine:value()

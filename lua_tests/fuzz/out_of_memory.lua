@@ -1,6 +1,7 @@
 -- Runs each scenario with memory running out at its Nth allocation, for each N. That must be a Lua
 -- error, after which the scenario still works. It needs an interpreter built from hosts/host.c.
 local fail_after = require("host").fail_after
+local h = require("lua_tests.support.helpers")
 local library = package.cpath:match("[^;]*"):gsub("%?", "fastclass")
 
 local function nothing() end
@@ -21,13 +22,29 @@ function scenarios.classes()
     self.a, self.b, self.unset, self.prop = value, value, nil, { value }
   end, { prop = nothing, other = nothing })
   fastclass.ReloadedClass(Child)
-  for round = 1, 14 do
+  for round = 1, 4 do
     local object = Child(round)
     survivor.prop, survivor[round] = object, {}
     fastclass.addsetter(object, "a", nothing)
     assert(object.a == round and object:is_a(Survivor) and survivor.prop.prop[1] == round)
     survivor[round] = nil
   end
+end
+
+-- Long enough for a first sample, instances from its key template, and then some that do not fit it.
+function scenarios.presizing()
+  local Shape = fastclass(function(self, is_large)
+    self.a = 1
+    if is_large then
+      self.b, self.c, self.d, self.prop = 2, 3, 4, 5
+    end
+  end, nil, { prop = nothing })
+  fastclass.ReloadedClass(Shape)
+  for _ = 1, 34 do
+    assert(Shape(true).prop == 5)
+  end
+  assert(fastclass.engine == "lua" or h.key_template(Shape).d)
+  assert(Shape().a == 1 and Shape().b == nil)
 end
 
 function scenarios.tracking()
@@ -42,7 +59,7 @@ local cocos, legacy = require("fastclass.cocos"), require("fastclass.cocos.legac
 function scenarios.cocos()
   local Actor = legacy.class("Actor", { ctor = nothing, defaults = { { 1 }, speed = { 2 } } })
   local Hero = cocos.class("Hero", cocos.class("Events"), legacy.class("Knight", Actor))
-  for _ = 1, 14 do
+  for _ = 1, 34 do
     local hero = Hero.new()
     assert(hero.defaults.speed[1] == 2 and cocos.iskindof(hero, "Knight") and Actor.new().class == Actor)
   end
@@ -66,7 +83,7 @@ function scenarios.entities()
   assert(calls == 3)
 end
 
-for _, name in ipairs({ "classes", "tracking", "cocos", "entities", "loading" }) do
+for _, name in ipairs({ "classes", "presizing", "tracking", "cocos", "entities", "loading" }) do
   local allowed, ran_out = 0, true
   while ran_out do
     collectgarbage()

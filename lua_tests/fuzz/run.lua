@@ -31,6 +31,12 @@ end
 
 local quarter = math.ceil(count / 4)
 run("Class", count, "class_operations", originals.class(), fastclass)
+if fastclass.engine == "direct" and count >= LENGTH then
+  assert(
+    require("lua_tests.fuzz.class_operations").presized > count / 1000,
+    "too few classes got a key template"
+  )
+end
 run("cocos", quarter, "cocos_operations", originals.cocos("functions.lua"), require("fastclass.cocos"))
 run("legacy", quarter, "cocos_operations", originals.cocos("extern.lua"), require("fastclass.cocos.legacy"))
 run("quick", quarter, "cocos_operations", originals.cocos("quick.lua"), require("fastclass.cocos.quick"))

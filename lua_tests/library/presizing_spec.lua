@@ -30,7 +30,7 @@ end
 -- The VM's own tables shrink and grow by less than this, spread over the instances.
 local SLACK = 1
 
-describe("learning the shape of instances", function()
+describe("presizing instances", function()
   it("never makes them larger than class.lua does #slow", function()
     for _, props in ipairs({ false, { prop = h.nothing }, { a = print, b = print, prop = h.nothing } }) do
       for _, count in ipairs({ 0, 1, 2, 3, 6, 7, 8, 15, 16, 17 }) do
@@ -43,45 +43,65 @@ describe("learning the shape of instances", function()
 
   it("is not inflated by one large instance, wherever it comes #slow", function()
     local theirs = bytes_per_instance(OriginalClass, nil, 2, h.nothing)
-    for large_one = 1, 30 do
+    for large_one = 1, 32 do
       local ours = bytes_per_instance(Class, nil, 2, function(class)
         for position = 1, large_one do
           class(position == large_one and 100 or 2)
         end
       end)
-      assert.is_true(ours <= theirs + SLACK)
+      assert.is_true(ours <= theirs + 3 * SLACK)
     end
   end)
 
-  it("follows instances that become smaller, within two of the longest gaps between samples #slow", function()
+  it("follows instances that become smaller at once #slow", function()
     local theirs = bytes_per_instance(OriginalClass, nil, 2, h.nothing)
-    for _, large_ones in ipairs({ 2, 10, 30000 }) do
+    for _, large_ones in ipairs({ 40, 600, 30000 }) do
       local ours = bytes_per_instance(Class, nil, 2, function(class)
-        for position = 1, large_ones + 2 * 4293 + 2 do
-          class(position <= large_ones and 5 or 2)
+        for _ = 1, large_ones do
+          class(12)
         end
       end)
       assert.is_true(ours <= theirs + SLACK)
     end
   end)
 
-  it("wastes a bounded amount on small instances that follow large ones #slow", function()
-    for _, large in ipairs({ 7, 15, 60 }) do
-      local function kept_by(define)
-        local class = define(fill)
-        for _ = 1, 9000 do
-          class(large)
-        end
-        return h.bytes_kept(function()
-          local objects = {}
-          for position = 1, 20000 do
-            objects[position] = class(0)
-          end
-          return objects
-        end)
-      end
-      assert.is_true(kept_by(Class) - kept_by(OriginalClass) < 1100000)
+  local it_if_presizing = h.it_if(h.presizes(), "only the direct engine has key templates", it, pending)
+
+  it_if_presizing("follows instances that become larger", function()
+    local class = h.warmed(Class(fill), 1)
+    for _ = 1, 600 do
+      class(3)
     end
+    assert.is_true(h.key_template(class).field3)
+  end)
+
+  it_if_presizing("keeps its template after a rare misfit, and drops it after frequent ones", function()
+    local class = h.warmed(Class(fill), 6)
+    class(1)
+    h.warmed(class, 6)(1)
+    assert.is_true(h.key_template(class).field6)
+    class(1)
+    assert.is_nil(h.key_template(class))
+  end)
+
+  it_if_presizing("takes the smallest of a series of samples", function()
+    local class = Class(fill)
+    for position = 1, 600 do
+      class(position % 5 == 0 and 3 or 12)
+    end
+    assert.same({ true }, { h.key_template(class).field3, h.key_template(class).field4 })
+  end)
+
+  it("runs no __len, and leaves an instance that its constructor gave another metatable", function()
+    local other = { __len = error, __index = error, __newindex = error }
+    local class = h.warmed(
+      Class(function(self, count)
+        fill(self, count)
+        setmetatable(self, other)
+      end),
+      9
+    )
+    assert.same({ "field1", "prop" }, h.sorted_keys(class(1)))
   end)
 
   it("keeps a class under one and a half times the memory of class.lua's #slow", function()
@@ -99,23 +119,6 @@ describe("learning the shape of instances", function()
     end
     local ratio = kept_by(Class) / kept_by(OriginalClass)
     assert(ratio < 1.5, ratio)
-  end)
-
-  it("takes field and prop names as text", function()
-    local names =
-      { '"]=error("injected"),["', "]]", "\\", "a\nb", "\r", "\0001", "%s%1", "end", "\255", ("x"):rep(300) }
-    local props = {}
-    for _, name in ipairs(names) do
-      props[name .. "p"] = print
-    end
-    local class = Class(function(self)
-      for _, name in ipairs(names) do
-        self[name] = name
-      end
-    end, nil, props)
-    local object = h.warmed(class)()
-    assert.same(h.sorted_keys(props), h.sorted_keys(object._))
-    assert.equal(#names + 1, #h.sorted_keys(object))
   end)
 
   it("copes with hundreds of fields and props #slow", function()

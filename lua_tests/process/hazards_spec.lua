@@ -88,15 +88,20 @@ describe("fastclass survives", function()
     end
   )
 
-  it("its functions' upvalues being replaced with anything", function()
+  local hides_upvalues = h.is_puc51 and require("fastclass").engine == "direct"
+  local it_with_upvalues =
+    h.it_if(not hides_upvalues, "Lua 5.1 cannot reach the upvalues of C functions", it, pending)
+
+  it_with_upvalues("its functions' upvalues being replaced with anything", function()
     assert.equal(
-      "ok\n",
+      "true\n",
       lua([[
-      local class = require("fastclass")(function(self) self.x, self.y = 1, 2 end, nil, { x = function() end })
-      for _ = 1, 20 do class() end
+      local fastclass = require("fastclass")
+      local class = fastclass(function(self) self.x, self.y, self.z = 1, 2, 3 end, nil, { x = function() end })
+      for _ = 1, 40 do class() end
       local function use() local object = class() object.x = object.absent return object:is_a(object) end
       -- Lua's own functions are left whole: LuaJIT trusts the upvalues of its `type`, and would crash.
-      local is_builtin = {}
+      local is_builtin, replaced = {}, { C = 0, Lua = 0 }
       for _, value in pairs(_G) do is_builtin[value] = true end
       local function vandalize(closure, depth)
         if is_builtin[closure] then return end
@@ -104,17 +109,19 @@ describe("fastclass survives", function()
           local name, original = debug.getupvalue(closure, position)
           if not name then return end
           if type(original) == "function" and depth > 0 then vandalize(original, depth - 1) end
-          for _, junk in ipairs { false, 5, "text", {}, { 1, 2, 3, 4 }, { class, class, 9, class }, io.stdout } do
+          for _, junk in ipairs { false, 5, "text", {}, { 1, 2, 3, 4 }, { wait = 9, template = class }, io.stdout } do
             debug.setupvalue(closure, position, junk)
             pcall(use)
           end
           debug.setupvalue(closure, position, original)
+          local kind = debug.getinfo(closure, "S").what
+          replaced[kind] = replaced[kind] + 1
         end
       end
       for _, closure in ipairs { class.__index, class.__newindex, class.is_a, getmetatable(class).__call } do
         vandalize(closure, 1)
       end
-      print "ok"
+      print(replaced[fastclass.engine == "direct" and "C" or "Lua"] > 10)
     ]])
     )
   end)

@@ -85,10 +85,35 @@ function helpers.upvalue(closure, wanted)
   error("no upvalue named " .. wanted)
 end
 
--- Makes enough instances for an engine to switch to its fastest path, and returns the class.
+-- Whether the subject makes instances from key templates, as only the direct engine does.
+function helpers.presizes()
+  return helpers.subject().engine == "direct"
+end
+
+-- The key template that a class has now. `class` may also be the `new` of a cocos class.
+function helpers.key_template(class)
+  local construct = type(class) == "function" and class or getmetatable(class).__call
+  return select(2, helpers.upvalue(construct, "sizes")).template
+end
+
+local function has_only_named_fields(object)
+  for key in next, object do
+    if type(key) ~= "string" then
+      return false
+    end
+  end
+  local count = #helpers.sorted_keys(object)
+  return count > 0 and count <= 128
+end
+
+-- Makes instances until the class takes the path of a hot class, and returns the class.
 function helpers.warmed(class, ...)
-  for _ = 1, 14 do
-    class(...)
+  local latest
+  for _ = 1, 40 do
+    latest = class(...)
+  end
+  if helpers.presizes() and has_only_named_fields(latest) then
+    assert(helpers.key_template(class), "the class has no key template")
   end
   return class
 end

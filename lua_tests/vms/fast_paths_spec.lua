@@ -1,4 +1,4 @@
--- The direct engine gives the right results even if every fast path falls through to the API. So these
+-- The direct engine gives the right results even if every fast path falls back on Lua. So these
 -- count the API's calls, on hosts that scripts/test/odd_hosts.sh builds for that.
 local process = require("lua_tests.support.process")
 
@@ -33,11 +33,13 @@ local OPERATIONS = {
   ["thing.prop = 1"] = 2,
   ["Base.is_a(thing, Base)"] = 1,
   ["Base.is_a(thing, Plain)"] = 1,
-  ["Plain()"] = 2,
+  ["Base.is_a(source, Base)"] = 1,
+  ["local _ = thing[1]"] = 5,
+  ["Plain()"] = 3,
   ["Thing()"] = 7,
   ["local _ = hero.emit"] = 1,
   ["cocos.iskindof(hero, 'Events')"] = 1,
-  ["clone(source)"] = 12,
+  ["clone(source)"] = 8,
 }
 
 describe("the direct engine stays off the API", function()

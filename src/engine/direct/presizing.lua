@@ -21,7 +21,7 @@ local rawget, rawset = host.rawget, host.rawset
 ---@field fields? integer how many fields the template's sample had
 ---@field samples? integer how many of the current series have been seen, and nil before the first sample
 ---@field last_misfit? integer the value of `wait` when an instance last did not fit
----@field class? table for recording, if the instances' metatable is not their class
+---@field owner? table the class, for recording, if it is not the metatable of its instances
 
 ---Makes an instance, with its slots and metatable. It also returns the function that must see the instance after its
 ---constructor, if any, and the metatable's raw `_ctor`. It returns nothing for props that only Lua can turn into
@@ -73,7 +73,7 @@ return function(native)
   ---@param class? table needed if the instances' metatable is not their class
   ---@return fastclass.Sizes
   function presizing.new_sizes(class)
-    return { wait = FIRST_WAIT, class = class }
+    return { wait = FIRST_WAIT, owner = class }
   end
 
   ---Most classes have few instances, so all may start with these statistics. Whenever they count down to 0, the
@@ -138,7 +138,7 @@ return function(native)
       assign(function(sizes, metatable, props)
         local instance, finish, constructor = allocate(sizes, metatable, props)
         if instance then
-          on_instance(instance, sizes.class or metatable)
+          on_instance(instance, sizes.owner or metatable)
         end
         return instance, finish, constructor
       end)
