@@ -73,6 +73,17 @@ describe("on LuaJIT", function()
     assert.equal("0\n", lua(WATCH .. program))
   end)
 
+  -- With class.lua, this never ends on Debian 12's LuaJIT.
+  it_on_luajit("a finalizer can construct with props that the compiled loop has not met", function()
+    local program = [[
+      local Named = Class(nothing, nil, { a = nothing, b = nothing, c = nothing })
+      local Odd = Class(nothing, nil, { a = nothing, [1.5] = nothing, [true] = 1, d = false })
+      for _ = 1, 300 do Named() end
+      getmetatable(newproxy(true)).__gc = function() print(Odd()._[true][2]) end
+      collectgarbage()]]
+    assert.equal("1\n", lua(WATCH .. program, { LUA = "timeout 20 " .. os.getenv("LUA") }))
+  end)
+
   it_on_luajit("temporary instances are not allocated", function()
     local program = [[
       local source = [=[

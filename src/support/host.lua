@@ -80,6 +80,7 @@ local host = {
   math = copy_of("math", optional, { "tointeger", "type" }),
   ---@type table<string, function?>
   jit = copy_of("jit", optional, { "flush", "off" }),
+  jit_version = field(rawget(globals, "jit") or field(loaded, "jit", "table"), "version", "string"),
   package = { loaded = loaded, preload = field(package, "preload", "table") },
   load_library = needed("package", "loadlib"),
   path_syntax = field(package, "config", "string") or "/",

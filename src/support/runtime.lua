@@ -21,6 +21,11 @@ end
 
 runtime.is_luajit = is_luajit()
 
+---LuaJIT has a special instruction for `for ... in pairs(t)`. Builds from before August 2023, which call themselves
+---2.1.0-beta3, can repeat it for ever when its trace is left inside a finalizer.
+runtime.has_faulty_pairs = runtime.is_luajit
+  and (host.jit_version or "LuaJIT 2.1.0-beta3") == "LuaJIT 2.1.0-beta3"
+
 ---From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
 runtime.has_ephemerons = not (runtime.is_luajit or host.has("setfenv") or host.version == "Lua 5.1")
 

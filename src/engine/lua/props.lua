@@ -6,6 +6,8 @@ local host = require("support.host")
 
 local getmetatable, rawget, rawset = host.getmetatable, host.rawget, host.rawset
 
+local HAS_FAULTY_PAIRS = require("support.runtime").has_faulty_pairs
+
 local props = {}
 
 ---Makes an instance's table `_`.
@@ -17,8 +19,16 @@ function props.new_slots(setters, extra_setter)
   if extra_setter then
     slots._ = { nil, extra_setter }
   end
-  for key, setter in pairs(setters) do
-    slots[key] = { nil, setter }
+  if HAS_FAULTY_PAIRS then
+    -- Spelt like this, the loop does without the faulty instruction, and takes a tenth longer.
+    local step, state, first = pairs(setters)
+    for key, setter in step, state, first do
+      slots[key] = { nil, setter }
+    end
+  else
+    for key, setter in pairs(setters) do
+      slots[key] = { nil, setter }
+    end
   end
   return slots
 end
