@@ -1,9 +1,12 @@
--- Taking over from a class.lua that is already running.
+-- Takes over from a class.lua that is already running, and upgrades the classes that it has made.
+--
+-- `inspect` first makes sure that the running file behaves as fastclass will, and changes nothing. `upgrade` then
+-- puts fastclass's functions into each class of the registry, wherever a mod has not put its own.
 local definition = require("class.definition")
 local engine = require("engine")
-local exercise = require("class.behaviour")
 local generations = require("class.generations")
 local host = require("support.host")
+local make_observations = require("class.observations")
 local origin = require("class.origin")
 local upvalues_of = require("support.upvalues")
 
@@ -18,11 +21,11 @@ local function refuse(reason)
   error("fastclass cannot replace the Class in place, and has changed nothing: " .. reason, 0)
 end
 
----Tells the code of one function from that of another.
+---Where a function was defined. All closures of one function give the same answer.
 ---@param value any
 ---@return string? chunk
 ---@return integer? line
-local function code_of(value)
+local function definition_of(value)
   if type(value) == "function" then
     local info = debug.getinfo(value, "S")
     return info.source, info.linedefined
@@ -35,7 +38,7 @@ end
 ---@param ... any
 ---@return boolean succeeded
 ---@return any result
-local function without_trace(registry, experiment, ...)
+local function without_registering(registry, experiment, ...)
   local known = {}
   for class in next, registry do
     known[class] = true
@@ -49,21 +52,27 @@ local function without_trace(registry, experiment, ...)
   return succeeded, result
 end
 
----@param api table<string, any>
----@return string[]
+---@param api table<string, any> an implementation of class.lua
+---@return string[] notes a line for each thing that it was seen to do
 local function observe(api)
   local notes = {}
-  local succeeded, problem = without_trace(api.ClassRegistry, exercise, api, function(aspect, ...)
-    local words = { aspect, ... }
-    for position = 1, select("#", ...) + 1 do
-      words[position] = tostring(words[position])
+  local succeeded, problem = without_registering(
+    api.ClassRegistry,
+    make_observations,
+    api,
+    function(aspect, ...)
+      local words = { aspect, ... }
+      for position = 1, select("#", ...) + 1 do
+        words[position] = tostring(words[position])
+      end
+      notes[#notes + 1] = table.concat(words, " ")
     end
-    notes[#notes + 1] = table.concat(words, " ")
-  end)
+  )
   notes[#notes + 1] = succeeded and "nothing fails" or "a test fails with " .. tostring(problem)
   return notes
 end
 
+---The class.lua that fastclass replaces.
 ---@class fastclass.Predecessor
 ---@field registry table
 ---@field chunk string the file that its functions come from
@@ -82,15 +91,16 @@ function adopt.inspect(fastclass)
     refuse("without the debug library, the props of its classes cannot be found")
   end
 
-  local chunk = code_of(Class)
-  local is_known, generation = without_trace(registry, generations.of, Class)
+  local chunk = definition_of(Class)
+  local is_known, generation = without_registering(registry, generations.of, Class)
   generation = is_known and generation or generations.named.current
   local own_class, bind = definition.for_generation(generation)
   local theirs = { Class = Class, ClassRegistry = registry }
   local ours = { Class = own_class, ClassRegistry = definition.registry() }
   for _, name in ipairs({ "addsetter", "removesetter", "makereadonly" }) do
     ours[name] = fastclass[name]
-    theirs[name] = code_of(rawget(host.globals, name)) == chunk and rawget(host.globals, name) or ours[name]
+    theirs[name] = definition_of(rawget(host.globals, name)) == chunk and rawget(host.globals, name)
+      or ours[name]
   end
   local expected, found = observe(ours), observe(theirs)
   for position, note in ipairs(expected) do
@@ -99,10 +109,16 @@ function adopt.inspect(fastclass)
     end
   end
 
-  local _, sample = without_trace(registry, Class, nil, nil, {})
+  local _, sample = without_registering(registry, Class, nil, nil, {})
   local upvalues, call = upvalues_of(Class), getmetatable(sample).__call
-  local is_whole = upvalues.__index and upvalues.__newindex and upvalues_of(call).props
-  if not (is_whole and code_of(sample.__index) == chunk and code_of(sample.__newindex) == chunk) then
+  local is_unpatched = upvalues.__index and upvalues.__newindex and upvalues_of(call).props
+  if
+    not (
+      is_unpatched
+      and definition_of(sample.__index) == chunk
+      and definition_of(sample.__newindex) == chunk
+    )
+  then
     refuse("something has wrapped or patched it, and that work would be lost; install fastclass earlier")
   elseif upvalues.TrackClassInstances and upvalues.TrackClassInstances.value then
     refuse("its own TrackClassInstances is on; turn that off and use fastclass.tracking")
@@ -112,44 +128,49 @@ end
 
 ---@param predecessor fastclass.Predecessor
 ---@param name string
----@return boolean is_replaced whether someone has replaced or removed that global, or it never had it
+---@return boolean is_replaced whether that global is missing, or is no longer class.lua's own function
 function adopt.is_replaced(predecessor, name)
-  return code_of(rawget(host.globals, name)) ~= predecessor.chunk
+  return definition_of(rawget(host.globals, name)) ~= predecessor.chunk
 end
 
 ---@param first any
 ---@param second any
 ---@return boolean
 local function is_same_code(first, second)
-  local chunk, line = code_of(first)
-  local other_chunk, other_line = code_of(second)
+  local chunk, line = definition_of(first)
+  local other_chunk, other_line = definition_of(second)
   return chunk ~= nil and chunk == other_chunk and line == other_line
 end
 
----@param members any
+---Replaces the functions of class.lua that a class holds.
+---@param members any a class, or its entry in the registry
 ---@param predecessor fastclass.Predecessor
----@param is_a_for table<function, function> ours for each of its `is_a` so far
+---@param is_a_for table<function, function> the replacement of each `is_a` that has been met
 ---@return boolean changed
 local function upgrade_members(members, predecessor, is_a_for)
+  if type(members) ~= "table" then
+    return false
+  end
   local changed, sample = false, predecessor.sample
   local ours = { __index = engine.index, __newindex = engine.newindex, is_class = definition.is_class }
-  for key, replacement in next, type(members) == "table" and ours or {} do
+  for key, replacement in next, ours do
     if sample[key] and rawequal(rawget(members, key), sample[key]) then
       rawset(members, key, replacement)
       changed = true
     end
   end
-  local is_a = type(members) == "table" and rawget(members, "is_a")
+  local is_a = rawget(members, "is_a")
   if is_same_code(is_a, sample.is_a) then
-    is_a_for[is_a] = is_a_for[is_a]
-      or predecessor.generation.has_own_is_a and engine.new_is_a()
-      or definition.is_a
+    if not is_a_for[is_a] then
+      is_a_for[is_a] = predecessor.generation.has_own_is_a and engine.new_is_a() or definition.is_a
+    end
     rawset(members, "is_a", is_a_for[is_a])
     changed = true
   end
   return changed
 end
 
+---Replaces the `__call` of a class, keeping its props.
 ---@param class table
 ---@param predecessor fastclass.Predecessor
 ---@return boolean changed
@@ -159,7 +180,7 @@ local function upgrade_call(class, predecessor)
   if not is_same_code(call, getmetatable(predecessor.sample).__call) then
     return false
   end
-  -- A `__call` that was lent by another class makes that one's instances, and must go on doing so.
+  -- A mod may have copied this `__call` from another class. It then makes instances of that class, and must stay.
   local upvalues = upvalues_of(call)
   for name, upvalue in next, upvalues do
     if name ~= "props" and rawequal(upvalue.value, class) then
@@ -173,12 +194,12 @@ local function upgrade_call(class, predecessor)
 end
 
 ---@param predecessor fastclass.Predecessor
----@return integer adopted
+---@return integer adopted how many classes changed
 function adopt.upgrade(predecessor)
   local adopted, is_a_for = 0, {}
   for class, inherited in next, predecessor.registry do
     if type(class) == "table" then
-      -- Hot reload compares the two, to tell a class's own members from those it inherited.
+      -- Hot reload compares a class with its entry to find what it inherited, so the two must change together.
       upgrade_members(inherited, predecessor, is_a_for)
       local members_changed = upgrade_members(class, predecessor, is_a_for)
       if upgrade_call(class, predecessor) or members_changed then

@@ -1,4 +1,5 @@
--- The classes of `Class`, whether fastclass made them or any generation of class.lua did.
+-- Describes the classes of `Class` to tracking and the ECS, whether fastclass or any class.lua made them.
+-- `support/dialects.lua` explains each field.
 local host = require("support.host")
 local upvalues_of = require("support.upvalues")
 local wipe = require("engine").wipe

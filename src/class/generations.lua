@@ -1,13 +1,14 @@
--- The generations of class.lua. Revisions between the two mix their traits.
+-- The revisions of class.lua, which fastclass calls generations: the current file, and the older one of
+-- single-player Don't Starve. Revisions in between mix their traits, so a generation is a set of traits.
 local host = require("support.host")
 
 local rawget = host.rawget
 
 ---@class fastclass.Generation
----@field extra_setter? function each `_` has a slot called `_`, with this setter
+---@field extra_setter? function if present, each instance's `_` has a slot called `_`, with this setter
 ---@field has_is_class boolean
 ---@field has_is_instance boolean
----@field has_own_is_a boolean whether each class has one of its own
+---@field has_own_is_a boolean whether each class has a different `is_a` function
 ---@field lacks table<string, true> the globals that it does not define
 
 local generations = {}
@@ -24,7 +25,7 @@ generations.named = {
   },
 }
 
----The traits that a `Class` shows. The classes that this makes stay in its registry.
+---Finds the traits of a `Class` by defining two classes with it. They stay in its registry.
 ---@param Class function
 ---@return fastclass.Generation
 function generations.of(Class)

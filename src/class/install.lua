@@ -1,4 +1,6 @@
--- Putting fastclass in the place of class.lua.
+-- `fastclass.install`: sets the globals that class.lua would, before or after that file has run.
+--
+-- Every check comes before the first change, so an error leaves the program as it was.
 local definition = require("class.definition")
 local generations = require("class.generations")
 local host = require("support.host")
@@ -9,10 +11,10 @@ local error, ipairs, next, rawget, type = host.error, host.ipairs, host.next, ho
 local FUNCTIONS =
   { "Class", "ReloadedClass", "HandleClassInstanceTracking", "makereadonly", "addsetter", "removesetter" }
 
----The registry at the last install. While it is the global one, no class.lua has run since.
+---`ClassRegistry` as the last install left it. If the global is another table, a class.lua has run since.
 ---@type table?
 local installed_registry
----That of `fastclass.Class`.
+---The generation that `fastclass.Class` behaves as.
 local generation = generations.named.current
 
 ---@param options any
@@ -27,33 +29,52 @@ local function wanted_by(options)
 end
 
 ---@param fastclass table
+---@return "installed"|"absent"|"foreign" state whose the global `Class` is
+local function state_of_globals(fastclass)
+  local Class, registry = rawget(host.globals, "Class"), rawget(host.globals, "ClassRegistry")
+  if Class == fastclass.Class then
+    return registry and "installed" or "absent"
+  elseif Class == nil then
+    return "absent"
+  end
+  -- A mod may have wrapped our `Class` since.
+  return registry and registry == installed_registry and "installed" or "foreign"
+end
+
+---@param wanted? string
+---@param found fastclass.Generation
+local function expect_generation(wanted, found)
+  local name = generations.name_of(found)
+  if wanted and wanted ~= name then
+    error("fastclass has changed nothing: the Class in place is of the " .. name .. " generation", 0)
+  end
+end
+
+---@param fastclass table
 ---@param options any
 ---@return integer adopted
 return function(fastclass, options)
-  local wanted, present, registry =
-    wanted_by(options), rawget(host.globals, "Class"), rawget(host.globals, "ClassRegistry")
-  local is_installed = present == fastclass.Class and registry
-    or present and registry and registry == installed_registry
-  local adopt = not (is_installed or present == nil or present == fastclass.Class) and require("class.adopt")
-  local predecessor = adopt and adopt.inspect(fastclass)
-  local found = predecessor and predecessor.generation or is_installed and generation
-  if wanted and found and generations.name_of(found) ~= wanted then
-    error(
-      "fastclass has changed nothing: the Class in place is of the "
-        .. generations.name_of(found)
-        .. " generation",
-      0
-    )
-  elseif is_installed then
+  local wanted, state = wanted_by(options), state_of_globals(fastclass)
+  if state == "installed" then
+    expect_generation(wanted, generation)
     return 0
   end
 
-  local adopted, classes, new = 0, definition.registry(), found or generations.named[wanted] or generation
-  -- A Class that a program has kept goes on as it was.
+  local adopt, predecessor
+  local new = generations.named[wanted] or generation
+  if state == "foreign" then
+    adopt = require("class.adopt")
+    predecessor = adopt.inspect(fastclass)
+    new = predecessor.generation
+    expect_generation(wanted, new)
+  end
+
+  -- This makes a new function, so a `Class` that the program has kept goes on behaving as it did.
   if not generations.are_alike(new, generation) then
     fastclass.Class = definition.for_generation(new)
   end
-  if adopt and predecessor then
+  local adopted, classes = 0, definition.registry()
+  if predecessor then
     adopted = adopt.upgrade(predecessor)
     for class, inherited in next, classes do
       predecessor.registry[class] = inherited
@@ -62,7 +83,7 @@ return function(fastclass, options)
   end
 
   for _, name in ipairs(FUNCTIONS) do
-    if not new.lacks[name] and not (adopt and predecessor and adopt.is_replaced(predecessor, name)) then
+    if not new.lacks[name] and not (predecessor and adopt.is_replaced(predecessor, name)) then
       set_global(name, fastclass[name])
     end
   end

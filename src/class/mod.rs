@@ -1,1 +1,3 @@
+//! The native part of `Class`, apart from the engine.
+
 pub mod origin;

@@ -1,29 +1,37 @@
--- Notes where each class is defined, as cheaply as can be, so that tracking can name it later.
+-- Remembers where each class was defined, so that tracking can name it later. This runs for every class, whether or
+-- not tracking is ever used, so it must be cheap.
 local host = require("support.host")
 
----"LINE:CHUNKNAME" of the call that defined a class, or failing that the constructor it was given.
+---"LINE:CHUNKNAME" of the call that defined a class, or else the constructor that it was given.
 ---@alias fastclass.Origin string|function|nil
 
 ---@type { caller?: fun(constructor?: any): fastclass.Origin }
 local native = ...
 local getinfo = host.debug.getinfo
 
----@param level integer of the caller of `Class`, counted from the caller of this function
----@return string?
+---@param level integer of a running function, counted from the caller of this one
+---@return string? position "LINE:CHUNKNAME"
 local function position_of(level)
-  local info = getinfo and getinfo(level + 1, "Sl")
-  if getinfo and info and info.what == "tail" then
+  if not getinfo then
+    return nil
+  end
+  local info = getinfo(level + 1, "Sl")
+  -- Lua 5.1 shows a placeholder for a tail call.
+  if info and info.what == "tail" then
     info = getinfo(level + 2, "Sl")
   end
-  return info and info.currentline > 0 and info.currentline .. ":" .. info.source or nil
+  if info and info.currentline > 0 then
+    return info.currentline .. ":" .. info.source
+  end
 end
 
 return {
-  ---A constructor may lead to its class, so on Lua 5.1 weak keys alone would keep both.
+  ---The values are weak too: a constructor may refer to its class, and Lua 5.1 would then keep both for ever.
   ---@type table<table, fastclass.Origin>
   of = host.setmetatable({}, { __mode = "kv" }),
 
-  ---To be called by `Class` itself. Asking from Lua is slow, so it is done only for want of a constructor.
+  ---The origin of the class that the calling function is defining. `debug.getinfo` is slow, so without the native
+  ---library it is asked only if there is no constructor.
   ---@type fun(constructor?: any): fastclass.Origin
   caller = native.caller or function(constructor)
     return constructor or position_of(3)

@@ -1,10 +1,11 @@
-//! Where a class is being defined, without the table that `debug.getinfo` makes.
+//! `origin.caller` of `origin.lua`, without the table that `debug.getinfo` would make.
 
 use crate::vm::self_check::Verified;
 use crate::vm::{Index, Kind, Results, Stack};
 
 /// Enough for any line number.
 const DIGITS: usize = 10;
+/// A longer chunk name is the text of a string chunk, which is not worth copying.
 const CAPACITY: usize = 256;
 
 /// Stack: unchanged
@@ -18,9 +19,10 @@ extern "C-unwind" fn caller(mut lua: Stack) -> Results {
     lua.results(has_result.into())
 }
 
-/// Stack: -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is not short
+/// Stack: -> "LINE:CHUNKNAME" of the caller's caller, or nothing if that is too long
 fn push_position(lua: &mut Stack) -> Option<()> {
     let (chunk, mut line) = lua.position_of(2)?;
+    // The line is written backwards from the colon, in place, as a `String` could leak if the push raised.
     let mut text = [b':'; CAPACITY];
     let end = DIGITS + 1 + chunk.len();
     text.get_mut(DIGITS + 1..end)?.copy_from_slice(chunk);

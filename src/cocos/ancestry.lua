@@ -1,4 +1,6 @@
--- Searching the parents of a cocos2d-x class, for a member or for a name.
+-- Searches the parents of a cocos2d-x class, which it lists in `__supers`: for an inherited member, and for the name
+-- that `iskindof` asks about. The usual numbers of parents are written out, because LuaJIT abandons a trace that
+-- meets an inner loop.
 local host = require("support.host")
 local peers = require("cocos.peers")
 
@@ -14,10 +16,8 @@ local native = ...
 ---An ancestry this deep is taken for a cycle.
 local MAX_DEPTH = 100000
 
-local ancestry = {}
+local ancestry = { MAX_DEPTH = MAX_DEPTH }
 
--- Here and below, the usual numbers of parents are written out, because LuaJIT abandons a trace that
--- meets an inner loop.
 ---@param class table
 ---@return function index the `__index` of the metatable of a class with several parents
 function ancestry.searcher(class)
@@ -72,7 +72,7 @@ local function iskindof(object, name)
   if kind == "table" then
     local metatable = getmetatable(object)
     if type(metatable) == "table" and type(rawget(metatable, "__index")) == "function" then
-      -- A class with several parents: its metatable does not lead to them.
+      -- The object is itself a class with several parents, which its metatable does not list.
       for _, parent in ipairs(rawget(object, "__supers") or {}) do
         if descends(parent, name, 0) then
           return true

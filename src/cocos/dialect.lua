@@ -1,4 +1,5 @@
--- The classes of cocos2d-x's `class`, of any generation, whether fastclass made them or the engine did.
+-- Describes the classes of cocos2d-x's `class` to tracking and the ECS, whether fastclass or cocos2d-x made them.
+-- `support/dialects.lua` explains each field.
 local host = require("support.host")
 local wipe = require("engine").wipe
 
@@ -22,12 +23,12 @@ end
 ---@type fastclass.Renew
 local function renew_with_own_metatable(instance, class)
   local metatable = getmetatable(instance)
-  local is_as_made = type(metatable) == "table"
+  local is_unchanged = type(metatable) == "table"
     and getmetatable(metatable) == nil
     and metatable.__index == class
     and next(metatable) == "__index"
     and next(metatable, "__index") == nil
-  if not (is_as_made and wipe(instance, metatable)) then
+  if not (is_unchanged and wipe(instance, metatable)) then
     return false
   end
   instance.class = class

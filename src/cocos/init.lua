@@ -25,15 +25,16 @@ if presizing then
   end)
 end
 
----An inherited look-up misses in each class on its way, and a miss is quicker in a sparse table.
+---Looking up an inherited member first fails in each class on the way, and fails sooner in a sparse table.
 local CLASS_CAPACITY = 32
 
 local cocos = { iskindof = ancestry.iskindof, clone = require("support.deep_copy").any }
 
----Where `setmetatableindex` is looked up. Once installed that is `_G`, where a game may replace it.
+---The table in which `new` looks up `setmetatableindex`. Once installed that is `_G`, where a game may replace it.
 ---@type table
 local home = cocos
 
+---Makes the object inherit from `index`, after anything that it inherits from already.
 ---@param object table|userdata
 ---@param index any
 local function setmetatableindex(object, index)
@@ -52,7 +53,7 @@ end
 cocos.setmetatableindex = setmetatableindex
 
 ---@param class table
----@param parent any
+---@param parent any a Lua class, a C++ class that tolua++ has bound, or a function that makes the instances
 local function add_parent(class, parent)
   local kind, problem = type(parent), nil
   if kind == "function" then
@@ -75,7 +76,7 @@ local function add_parent(class, parent)
 end
 
 ---@param class table
----@return function
+---@return function new
 local function constructor_of(class)
   local sizes = presizing and presizing.new_sizes(class)
   return function(...)

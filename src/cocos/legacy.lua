@@ -8,7 +8,7 @@ local type = host.type
 
 local legacy = { clone = require("support.deep_copy").any }
 
----Where `clone` is looked up. Once installed that is `_G`, where a game may replace it.
+---The table in which `class` looks up `clone`. Once installed that is `_G`, where a game may replace it.
 ---@type table
 local home = legacy
 

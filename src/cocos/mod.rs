@@ -1,1 +1,3 @@
+//! The native part of cocos2d-x's classes.
+
 pub mod ancestry;

@@ -1,4 +1,4 @@
--- The tables in which tolua++ keeps the Lua fields of a userdata.
+-- Peers: the tables in which tolua++, cocos2d-x's binding, keeps the Lua fields of a C++ object's userdata.
 local host = require("support.host")
 
 local error, getmetatable, rawequal, rawget = host.error, host.getmetatable, host.rawequal, host.rawget
@@ -13,7 +13,8 @@ local function tolua_for(caller)
     or error(caller .. "() - userdata needs tolua++, and there is no global 'tolua'", 0)
 end
 
----For another library's userdata, `getpeer` returns its environment, which is usually `_G`.
+---Whether another library made the userdata. `getpeer` then returns its environment, which is usually `_G` and must
+---not be written to.
 ---@param tolua table
 ---@param object userdata
 ---@return boolean
@@ -57,7 +58,8 @@ function peers.inspect(object, name)
   elseif tolua.iskindof then
     return tolua.iskindof(object, name) and true or false, tolua.getpeer(object)
   end
-  -- Only cocos2d-x's tolua++ has iskindof. In any, a bound class has its base as its metatable.
+  -- Only cocos2d-x's tolua++ has iskindof. Without it we follow metatables, as a bound class has its base as
+  -- its metatable.
   local bound_class = type(name) == "string" and getmetatable(object)
   while bound_class and tolua.type(bound_class) ~= "class " .. name do
     bound_class = getmetatable(bound_class)

@@ -8,8 +8,7 @@ local single_parent = require("cocos.single_parent")
 local error, getmetatable = host.error, host.getmetatable
 local setmetatable, type = host.setmetatable, host.type
 
----A chain of `super` this long is taken for a cycle.
-local MAX_DEPTH = 100000
+local MAX_DEPTH = require("cocos.ancestry").MAX_DEPTH
 
 local quick = { clone = require("support.deep_copy").any }
 

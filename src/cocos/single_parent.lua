@@ -20,6 +20,7 @@ if presizing then
   end)
 end
 
+---The values of `__ctype`: whether the instances are C++ objects, made by a function, or Lua tables.
 local NATIVE, LUA = 1, 2
 
 local single_parent = {}
@@ -30,9 +31,10 @@ function single_parent.is_native(parent)
   return type(parent) == "function" or type(parent) == "table" and parent.__ctype == NATIVE
 end
 
+---Makes a class whose `new` gets an object from a function, and copies the class's members onto it.
 ---@param name any
 ---@param parent table|function
----@return table class which keeps the `ctor` of a parent that is a class
+---@return table class
 function single_parent.native_class(name, parent)
   local class = { __create = parent }
   if type(parent) == "table" then

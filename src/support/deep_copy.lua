@@ -5,20 +5,21 @@ local runtime = require("support.runtime")
 
 local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
 
----It returns nothing for what it leaves to Lua, and where `objects_to` is true of a metatable.
----@type { copy?: fun(source: any, objects_to?: fun(metatable: table): any): table? }
+---The native copy returns nothing for what it leaves to Lua, such as a metatable of which `is_special` is true.
+---@type { copy?: fun(source: any, is_special?: fun(metatable: table): any): table? }
 local native = ...
 local copy_natively, builtin_pairs = native.copy, runtime.builtin_pairs
 local table_new = runtime.table_extension("new")
 
+---The function that `pairs` returns for a table without `__pairs`.
 local RAW_STEP = pairs({})
 ---On stock Lua any call may run finalizers, and on LuaJIT only making a table.
 local STEPS_MAY_COLLECT = not runtime.is_luajit
 
----On LuaJIT, counting costs less than growing.
+---An empty table for the copy. On LuaJIT it gets the source's size, as counting costs less than growing.
 ---@param source table
 ---@return table
-local function blank_for(source)
+local function empty_copy_of(source)
   if not table_new then
     return {}
   end
@@ -33,23 +34,24 @@ end
 ---@param root table
 ---@param root_copy table
 ---@return table
-local function start_work(root, root_copy)
-  local work = table_new and table_new(8, 8) or {}
-  work[root] = root_copy
-  return work
+local function new_copies(root, root_copy)
+  local copies = table_new and table_new(8, 8) or {}
+  copies[root] = root_copy
+  return copies
 end
 
----A finalizer that adds a key makes a traversal pass over others, and then the table is traversed again.
+---If a finalizer adds a key to a table while `next` walks it, the walk may skip other keys. This finds out, so that
+---the table can be walked again.
 ---@param copy table
 ---@param source table
----@param work? table
+---@param copies? table
 ---@return boolean
-local function has_all_keys(copy, source, work)
+local function has_all_keys(copy, source, copies)
   for key in next, source do
     if
       copy[key] == nil
       and type(copy[key]) == "nil"
-      and not (type(key) == "table" and work and work[key])
+      and not (type(key) == "table" and copies and copies[key])
     then
       return false
     end
@@ -61,8 +63,8 @@ end
 ---@param entries_of? fun(source: table): table gives the table whose entries the copy gets
 ---@return table
 local function copy_in_lua(root, entries_of)
-  -- `work` has each copy under its source, and the pending sources as its items.
-  local root_copy, work, count = blank_for(root), nil, 0
+  -- `copies` has each copy under its source. Its items are the sources whose entries are still to be copied.
+  local root_copy, copies, count = empty_copy_of(root), nil, 0
   local source, copy = root, root_copy
   while true do
     local step, entries, first = pairs(entries_of and entries_of(source) or source)
@@ -70,34 +72,34 @@ local function copy_in_lua(root, entries_of)
     for source_key, source_value in step, entries, first do
       local key, value = source_key, source_value
       if type(key) == "table" then
-        work = work or start_work(root, root_copy)
-        key = work[source_key]
+        copies = copies or new_copies(root, root_copy)
+        key = copies[source_key]
         if not key then
-          key, count = blank_for(source_key), count + 1
-          work[source_key], work[count] = key, source_key
+          key, count = empty_copy_of(source_key), count + 1
+          copies[source_key], copies[count] = key, source_key
         end
       end
       if type(value) == "table" then
-        work = work or start_work(root, root_copy)
-        value = work[source_value]
+        copies = copies or new_copies(root, root_copy)
+        value = copies[source_value]
         if not value then
-          value, count = blank_for(source_value), count + 1
-          work[source_value], work[count] = value, source_value
+          value, count = empty_copy_of(source_value), count + 1
+          copies[source_value], copies[count] = value, source_value
         end
       end
       copy[key] = value
     end
-    local may_be_upset = step == RAW_STEP and (STEPS_MAY_COLLECT or count > count_before)
-    if not may_be_upset or has_all_keys(copy, entries, work) then
+    local may_have_skipped = step == RAW_STEP and (STEPS_MAY_COLLECT or count > count_before)
+    if not may_have_skipped or has_all_keys(copy, entries, copies) then
       local metatable = getmetatable(source)
       if metatable ~= nil then
         setmetatable(copy, metatable)
       end
-      if count == 0 or not work then
+      if count == 0 or not copies then
         return root_copy
       end
-      source, count = work[count], count - 1
-      copy = work[source]
+      source, count = copies[count], count - 1
+      copy = copies[source]
     end
   end
 end

@@ -1,4 +1,4 @@
--- Setting globals under the game's strict.lua, which raises on any that was not declared.
+-- Sets a global, also under the game's strict.lua, which raises an error for any global that it has not seen declared.
 local host = require("support.host")
 
 local getmetatable, rawget, rawset, type = host.getmetatable, host.rawget, host.rawset, host.type

@@ -1,5 +1,5 @@
 -- Loads the native library that lies beside the single file, if there is one. The library is then the first
--- copy of fastclass in the state, so the single file hands out the library's modules.
+-- copy of fastclass in the state, so `require` gives the library's modules.
 local host = require("support.host")
 local output = require("support.output")
 local version = require("version")

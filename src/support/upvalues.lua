@@ -1,4 +1,4 @@
--- A function's upvalues by name. Each is boxed, since it may be nil. Needs the debug library.
+-- Lists a function's upvalues by name, each as `{ value = ... }` since it may be nil. Needs the debug library.
 local host = require("support.host")
 
 local debug = host.debug

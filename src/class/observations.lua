@@ -1,4 +1,4 @@
--- Observes how an implementation of class.lua behaves, so that two can be compared.
+-- Uses an implementation of class.lua and notes what it does. `adopt.lua` compares two lists of such notes.
 local host = require("support.host")
 
 local getmetatable, next, pcall, rawget = host.getmetatable, host.next, host.pcall, host.rawget
