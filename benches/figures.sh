@@ -4,13 +4,15 @@ source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 
 interpreters=$(benches/interpreters.sh)
-for suite in ${SUITES:-$(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+for suite in ${SUITES:-sweep $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+  measure=(benches/ratios.lua "$suite")
+  [ "$suite" != sweep ] || measure=(benches/sweep/run.lua)
   while IFS=$'\t' read -r name program feature engines; do
-    # Only the table of Class has the engines that are not the default.
-    [[ $suite == class && $name == 5.[14] ]] || engines=${engines%% *}
+    # Only the tables of Class have the engine that is not the default.
+    [[ $suite =~ ^(class|sweep)$ && $name == 5.[14] ]] || engines=${engines%% *}
     for engine in $engines; do
       echo "$suite on $name, $engine engine" >&2
-      LUA_CPATH="./build/$feature/?.so;;" FASTCLASS_ENGINE=$engine "$program" benches/ratios.lua "$suite" |
+      LUA_CPATH="./build/$feature/?.so;;" FASTCLASS_ENGINE=$engine "$program" "${measure[@]}" |
         sed "s/^/$name $engine /"
     done
   done <<<"$interpreters" >"build/$suite.figures"

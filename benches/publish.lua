@@ -34,15 +34,34 @@ local function markdown(grid)
     local cells = {}
     for position, column in ipairs(grid.columns) do
       local figure = grid.cells[row][column]
-      cells[position] = figure and ("%.2f"):format(figure) or "–"
+      cells[position] = type(figure) == "number" and ("%.2f"):format(figure) or figure or "–"
     end
     lines[#lines + 1] = ("| %s | %s |"):format(row, table.concat(cells, " | "))
   end
   return table.concat(lines, "\n")
 end
 
-local grids, default_engine = {}, {}
-for line in io.lines(arg[2]) do
+-- The sweep is published as a summary, with a row for each Lua and engine.
+local function summarise(lines)
+  local grid, rows = new_grid(), {}
+  for line in lines do
+    local lua, engine, workload, ratio = line:match("(%S+) (%S+) (%S+) %S+ (%S+)")
+    local name = ("%s, `%s`"):format(lua, engine)
+    local row = rows[name] or { count = 0, logarithms = 0 }
+    rows[name], row.count, row.logarithms = row, row.count + 1, row.logarithms + math.log(tonumber(ratio))
+    -- The worst workload comes last.
+    put(grid, name, "Geometric mean", math.exp(row.logarithms / row.count))
+    put(grid, name, "Lowest", tonumber(ratio))
+    put(grid, name, "Which", workload)
+  end
+  return grid
+end
+
+local grids, default_engine, lines = {}, {}, io.lines(arg[2])
+if suite == "sweep" then
+  grids.sweep, lines = summarise(lines), function() end
+end
+for line in lines do
   local lua, engine, workload, contender, ratio = line:match("(%S+) (%S+) (%S+) (%S+) (%S+)")
   default_engine[lua] = default_engine[lua] or engine
   local name, row, column, figure = suite, workload, lua, tonumber(ratio)

@@ -7,7 +7,7 @@
 local originals = require("lua_tests.support.originals")
 
 local suites = { names = {} }
-for name in ("class scale many_classes memory libraries tracking cocos template ecs ecs_scale"):gmatch("%S+") do
+for name in ("class scale memory libraries tracking cocos template ecs ecs_scale"):gmatch("%S+") do
   table.insert(suites.names, name)
 end
 
