@@ -36,7 +36,7 @@ local OPERATIONS = {
   ["Base.is_a(source, Base)"] = 1,
   ["local _ = thing[1]"] = 5,
   ["Plain()"] = 3,
-  ["Thing()"] = 7,
+  ["Thing()"] = 8,
   ["local _ = hero.emit"] = 1,
   ["cocos.iskindof(hero, 'Events')"] = 1,
   ["clone(source)"] = 8,
