@@ -19,8 +19,8 @@ fn main() {
         // Lua's symbols come from the host at load time.
         Ok("macos" | "ios") => println!("cargo::rustc-cdylib-link-arg=-Wl,-undefined,dynamic_lookup"),
         Ok("windows") => {}
-        // lua_close unloads libraries before it runs the last finalizers and frees the last objects.
-        // A function that the host lacks must fail the load, not its first call.
+        // `pin_library` in src/vm/host.rs says why the library is never unloaded. With `now`, a function that the
+        // host lacks fails the load, and not its first call.
         _ => println!("cargo::rustc-cdylib-link-arg=-Wl,-z,nodelete,-z,now"),
     }
 }

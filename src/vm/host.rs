@@ -208,7 +208,6 @@ fn check(lua: &mut Stack) {
         api!(lua, luaL_checkversion_, version, sizes);
     }
 
-    #[cfg(windows)]
     pin_library();
 }
 
@@ -256,7 +255,19 @@ impl Stack<'_> {
     }
 }
 
-/// What `-z nodelete` does elsewhere: see `build.rs`.
+/// Keeps the library in memory until the process ends. `lua_close` unloads C modules before it runs the last
+/// finalizers and frees the last objects, which may call us. Where the linker can, `build.rs` asks for the same.
+#[cfg(unix)]
+fn pin_library() {
+    // SAFETY: `dladdr` fills in the record if it succeeds, and with `RTLD_NOLOAD` nothing new is loaded.
+    unsafe {
+        let mut library = std::mem::zeroed();
+        if !cfg!(linked_statically) && libc::dladdr(pin_library as *const c_void, &mut library) != 0 {
+            libc::dlopen(library.dli_fname, libc::RTLD_NOW | libc::RTLD_NOLOAD | libc::RTLD_NODELETE);
+        }
+    }
+}
+
 #[cfg(windows)]
 fn pin_library() {
     #[link(name = "kernel32")]
