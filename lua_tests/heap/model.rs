@@ -3,6 +3,8 @@
 
 #[path = "../../src/vm/heap/blocks.rs"]
 mod blocks;
+#[path = "../../src/vm/heap/segment_map.rs"]
+mod segment_map;
 #[path = "../../src/vm/heap/segments.rs"]
 mod segments;
 #[path = "../../src/vm/heap/system.rs"]
@@ -22,9 +24,9 @@ struct Model {
 
 impl Model {
     fn new(seed: u64) -> Self {
-        let mut segments = segments::Segments::default();
-        segments.huge_pages = seed.is_multiple_of(2);
-        Self { blocks: Blocks::new(segments), ranges: BTreeMap::new(), live: Vec::new(), state: seed }
+        let settings = segments::Settings { huge_pages: seed.is_multiple_of(2), address_limit: u64::MAX };
+        let segments = segments::Segments::new(settings).unwrap();
+        Self { blocks: Blocks::new(segments, 0), ranges: BTreeMap::new(), live: Vec::new(), state: seed }
     }
 
     fn random(&mut self, limit: usize) -> usize {
@@ -35,7 +37,7 @@ impl Model {
     fn allocate(&mut self, bytes: usize) {
         let (block, filling) = (self.blocks.allocate(bytes).unwrap().as_ptr(), self.random(256) as u8);
         let (start, end) = (block.addr(), block.addr() + bytes);
-        assert_eq!(start % if bytes.is_multiple_of(16) { 16 } else { 8 }, 0);
+        assert_eq!(start % 16, 0, "not aligned as by malloc");
         assert!(self.ranges.range(..end).next_back().is_none_or(|(_, &other)| other <= start), "an overlap");
         // SAFETY: the block has that size.
         unsafe { block.write_bytes(filling, bytes) };
@@ -45,7 +47,7 @@ impl Model {
 
     fn free(&mut self, position: usize) {
         let (block, bytes, filling) = self.live.swap_remove(position);
-        let page = self.blocks.segments.page_of(block).unwrap();
+        let page = segments::page_of(block).unwrap();
         self.ranges.remove(&block.addr());
         // SAFETY: the block is live until here.
         unsafe {
@@ -53,14 +55,13 @@ impl Model {
                 slice::from_raw_parts(block, bytes) == &[filling; MAX_BYTES][..bytes],
                 "it was overwritten"
             );
-            assert!(self.blocks.resize(page, block, bytes.next_multiple_of(8), false));
-            assert!(!self.blocks.resize(page, block, bytes + 8, true));
+            assert_eq!(blocks::capacity(page), bytes.next_multiple_of(16));
             self.blocks.free(page, block);
         }
     }
 
     fn check_totals(&self) {
-        let in_use: usize = self.live.iter().map(|block| block.1.next_multiple_of(8)).sum();
+        let in_use: usize = self.live.iter().map(|block| block.1.next_multiple_of(16)).sum();
         assert_eq!(self.blocks.bytes_in_use(), in_use);
         assert!(self.blocks.segments.reserved_bytes() >= in_use);
     }
@@ -96,7 +97,7 @@ fn random_programs_agree_with_the_model() {
 fn other_blocks_and_sizes_are_not_ours() {
     let mut model = Model::new(1);
     model.allocate(1);
-    assert!(model.blocks.segments.page_of(Box::new(0u8).as_mut()).is_none());
+    assert!(segments::page_of(Box::new(0u8).as_mut()).is_none());
     assert!(model.blocks.allocate(0).is_none() && model.blocks.allocate(MAX_BYTES + 1).is_none());
 }
 

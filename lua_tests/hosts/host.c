@@ -3,7 +3,7 @@
  *   host [-e CODE]... [SCRIPT [ARGUMENT]...]
  *
  * Scripts can `require "host"`: host.fail_after(n) refuses every allocation after the next n,
- * until host.fail_after() ends that and returns whether any was refused. */
+ * until host.fail_after() ends that and returns whether any was refused. states.h and allocators.h add more. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,30 +13,32 @@
 #include "lualib.h"
 
 #ifndef _WIN32
+#include "allocators.h"
 #include "states.h"
 #endif
 
 static long allocations_left = -1;
 static int refused;
+static lua_Alloc unfailing;
 
 static void *allocate(void *data, void *block, size_t old_size, size_t size) {
-  (void)data;
-  if (size == 0) {
-    free(block);
-    return NULL;
-  }
   /* Lua before 5.4 assumes that shrinking cannot fail. */
-  if (allocations_left >= 0 && (block == NULL || size > old_size)) {
+  if (allocations_left >= 0 && size > 0 && (block == NULL || size > old_size)) {
     if (allocations_left == 0) {
       refused = 1;
       return NULL;
     }
     allocations_left--;
   }
-  return realloc(block, size);
+  return unfailing(data, block, old_size, size);
 }
 
 static int fail_after(lua_State *L) {
+  void *data;
+  if (lua_getallocf(L, &data) != allocate) {
+    unfailing = lua_getallocf(L, &data);
+    lua_setallocf(L, allocate, data);
+  }
   lua_pushboolean(L, refused);
   refused = 0;
   allocations_left = lua_isnumber(L, 1) ? (long)lua_tointeger(L, 1) : -1;
@@ -69,7 +71,8 @@ static int open_host(lua_State *L) {
   lua_setfield(L, -2, "external_string");
 #endif
 #ifndef _WIN32
-  add_state_functions(L);
+  add_functions(L, allocator_functions);
+  add_functions(L, state_functions);
 #endif
   return 1;
 }
@@ -83,9 +86,6 @@ static int run(lua_State *L, int load_status) {
 int main(int argc, char **argv) {
   int script = 1, succeeded = 1, i;
   lua_State *L = luaL_newstate();
-#ifndef LUA_JITLIBNAME
-  lua_setallocf(L, allocate, NULL);
-#endif
   luaL_openlibs(L);
   lua_getglobal(L, "package");
   lua_getfield(L, -1, "preload");

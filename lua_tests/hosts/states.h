@@ -3,16 +3,14 @@
  * host.run_states(code, threads, count [, plain]): each thread opens `count` states in turn, runs the code
  *   in each and closes it. Returns how many runs failed, and how many bytes were never freed. The states'
  *   allocator counts those through its data, unless `plain` asks for the usual one.
- * host.run_moving(code, count): runs the code so many times in one state, each time on a new thread, and
- *   closes the state on yet another. Returns how many runs failed.
+ * host.run_moving(code, count [, starts_here]): runs the code so many times in one state, each time on a new thread,
+ *   and closes the state on yet another. With `starts_here` it first runs on this thread. Returns how many runs failed.
  * host.run_forked(function): calls it in a child process, and returns whether it succeeded there.
  * host.limit_memory([bytes]): limits the address space to its present size and so many bytes, or lifts that. */
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-#define MAX_THREADS 8
 
 struct job {
   const char *code;
@@ -32,11 +30,7 @@ static void *allocate_counting(void *data, void *block, size_t old_size, size_t 
 static void *run_job(void *data) {
   struct job *job = data;
   while (job->count-- > 0) {
-#if LUA_VERSION_NUM >= 505
-    lua_State *L = job->plain ? luaL_newstate() : lua_newstate(allocate_counting, job, (unsigned)job->count);
-#else
-    lua_State *L = job->plain ? luaL_newstate() : lua_newstate(allocate_counting, job);
-#endif
+    lua_State *L = job->plain ? luaL_newstate() : new_state(allocate_counting, job);
     luaL_openlibs(L);
     job->failures += luaL_dostring(L, job->code);
     lua_close(L);
@@ -74,6 +68,7 @@ static int run_moving(lua_State *L) {
   struct job job = {luaL_checkstring(L, 1), (int)luaL_checkinteger(L, 2), 0, 0, 1, luaL_newstate()};
   pthread_t thread;
   luaL_openlibs(job.state);
+  if (lua_toboolean(L, 3)) run_or_close(&job);
   while (job.count-- >= 0)
     if (pthread_create(&thread, NULL, run_or_close, &job) != 0 || pthread_join(thread, NULL) != 0) abort();
   lua_pushinteger(L, job.failures);
@@ -103,13 +98,5 @@ static int limit_memory(lua_State *L) {
   return setrlimit(RLIMIT_AS, &limit) == 0 ? 0 : luaL_error(L, "setrlimit failed");
 }
 
-/* Stack: table -> table */
-static void add_state_functions(lua_State *L) {
-  const luaL_Reg functions[] = {
-      {"run_states", run_states}, {"run_moving", run_moving}, {"run_forked", run_forked}, {"limit_memory", limit_memory}};
-  size_t i;
-  for (i = 0; i < sizeof functions / sizeof *functions; i++) {
-    lua_pushcfunction(L, functions[i].func);
-    lua_setfield(L, -2, functions[i].name);
-  }
-}
+static const luaL_Reg state_functions[] = {{"run_states", run_states}, {"run_moving", run_moving},
+                                           {"run_forked", run_forked}, {"limit_memory", limit_memory}, {NULL, NULL}};

@@ -79,7 +79,8 @@ for host in pairs(hosts) do
       host.limit_memory(2 ^ 20)
       local enabled, reason = heap.enable()
       host.limit_memory()
-      print(enabled == nil and reason:find("no memory") and heap.stats().reserved == 0 and heap.enable())]]
+      print(enabled == nil and reason:find("no memory") and heap.stats().reserved == 0 and heap.enable()
+        and collectgarbage() and collectgarbage() and heap.stats().reserved > 0)]]
     )
 
     holds(
@@ -90,7 +91,95 @@ for host in pairs(hosts) do
       print(host.run_states(WORK, 4, 8, true) == 0 and kilobytes("VmRSS") - before < 16000 and heap.stats().reserved == 0)]]
     )
 
-    holds("follows a state from thread to thread", "print(host.run_moving(WORK, 5) == 0)")
+    holds(
+      "follows a state from thread to thread, in bounded memory, and is gone with it",
+      [[
+      local function move_about() assert(host.run_moving(WORK, 6) == 0 and host.run_moving(WORK, 6, true) == 0) end
+      move_about() move_about()
+      local before = kilobytes("VmSize")
+      for _ = 1, 15 do move_about() end
+      print(kilobytes("VmSize") - before < 8000)]]
+    )
+
+    holds(
+      "leaves nothing behind a closed state, even if a coroutine enabled it",
+      [[
+      local program = 'assert(coroutine.wrap(require("fastclass.heap").enable)()) Kept = { {}, {} }'
+      host.run_states(program, 1, 5, true)
+      local before = kilobytes("VmSize")
+      print(host.run_states(program, 1, 60, true) == 0 and kilobytes("VmSize") - before < 1000)]]
+    )
+
+    if host ~= "luajit-gc64" then
+      holds("is right when many threads call it at once", 'dofile("lua_tests/heap/threads.lua")')
+
+      holds(
+        "is released once the blocks that outlived its state are freed",
+        [[
+        host.outlive(WORK) host.outlive(WORK)
+        local before = kilobytes("VmSize")
+        for _ = 1, 20 do assert(host.outlive(WORK)) end
+        print(kilobytes("VmSize") - before < 8000)]]
+      )
+
+      holds(
+        "works under a later allocator that passes on the wrong ud",
+        [[
+        local work = (loadstring or load)(WORK)
+        work() host.wrap_allocator(0, true) work()
+        Kept = nil collectgarbage()
+        print(heap.stats().in_use < 200000)]]
+      )
+    end
+
+    holds(
+      "aligns every block as malloc does",
+      [[
+      heap.enable()
+      local sum = 0
+      for size = 1, 1280 do sum = sum + host.misalignment(size) end
+      print(sum == 0)]]
+    )
+
+    holds(
+      "does not rely on the old size of a block",
+      [[
+      heap.enable()
+      print(host.grow_blindly(40) == "header" and host.grow_blindly(900) == "header" and host.grow_blindly(2 ^ 23) == "header")]]
+    )
+
+    holds(
+      "refuses under a memory limit that has no ud, and can be enabled when that is gone",
+      [[
+      host.wrap_allocator(2 ^ 22)
+      local enabled, reason = heap.enable()
+      local fits = pcall(function() local list for _ = 1, 200000 do list = { list } end end)
+      host.unwrap_allocator()
+      assert(enabled == nil and reason:find("allocator of its own") and not fits)
+      assert((loadstring or load)(WORK))()
+      collectgarbage() collectgarbage()
+      print(heap.stats().in_use > 0)]]
+    )
+
+    holds(
+      "is found under a profiler that came later",
+      [[
+      assert((loadstring or load)(WORK))()
+      host.wrap_allocator()
+      local before = heap.stats()
+      print(before.in_use > 0 and heap.enable() == true and heap.stats().reserved == before.reserved)]]
+    )
+
+    holds(
+      "refuses once LuaLanes is configured",
+      [[
+      package.loaded.lanes_core = {}
+      local enabled, reason = heap.enable()
+      package.loaded.lanes_core.configure = print
+      assert(enabled == nil and reason:find("LuaLanes") and heap.enable())
+      package.loaded.lanes_core.configure = nil
+      print(heap.enable())]]
+    )
 
     holds(
       "works on both sides of a fork",
@@ -114,7 +203,7 @@ for host in pairs(hosts) do
       [[
       local failures, lost = host.run_states([=[
         local enabled, reason = require("fastclass.heap").enable()
-        assert(enabled == nil and reason:find("data of its own") and require("fastclass.heap").stats().reserved == 0)]=], 1, 1)
+        assert(enabled == nil and reason:find("allocator of its own") and require("fastclass.heap").stats().reserved == 0)]=], 1, 1)
       print(failures == 0 and lost == 0)]]
     )
   end)

@@ -57,3 +57,13 @@ for version in $versions; do
   cp "target/stress/$target/release/libfastclass.so" "build/stress/$feature/fastclass.so"
 done
 in_parallel stress $versions
+
+echo "== Lua 5.4, the heap's threads under ThreadSanitizer"
+# The standard library is not instrumented, which the compiler would otherwise refuse.
+RUSTC_BOOTSTRAP=1 RUSTFLAGS="-Zsanitizer=thread -Cunsafe-allow-abi-mismatch=sanitizer" cargo build --quiet --locked --release \
+  --target "$target" --target-dir target/threads --no-default-features --features lua54
+mkdir -p build/stress/threads
+cp "target/threads/$target/release/libfastclass.so" build/stress/threads/fastclass.so
+build_host "$TOOLS/stress/threads-5.4" "$(source_of 5.4)" -O1 -g -fsanitize=thread lua_tests/hosts/old_tsan.c
+# Older sanitizers cannot cope with the address randomization of newer kernels.
+LUA_CPATH='build/stress/threads/?.so' setarch -R "$TOOLS/stress/threads-5.4" lua_tests/heap/threads.lua

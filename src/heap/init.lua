@@ -3,10 +3,19 @@ local host = require("support.host")
 
 local error, next, type = host.error, host.next, host.type
 
----@type { enable?: (fun(huge_pages: boolean): string?), statistics?: fun(): integer, integer }
+---@type { enable?: (fun(huge_pages: boolean): string?), statistics?: fun(): integer?, integer? }
 local native = ...
 
 local heap = {}
+
+---When LuaLanes is configured it saves the state's allocator, and at close it puts that one back, which could not free
+---the blocks of a heap that came later. Its core drops the function `configure` once that has run.
+---@return boolean
+local function is_lanes_configured()
+  local loaded = host.package.loaded or {}
+  local core = host.rawget(loaded, "lanes_core") or host.rawget(loaded, "lanes.core")
+  return type(core) == "table" and host.rawget(core, "configure") == nil
+end
 
 ---@param options? { huge_pages?: boolean }
 ---@return true? enabled
@@ -20,8 +29,12 @@ function heap.enable(options)
       error("the only option is huge_pages, which is true or false", 2)
     end
   end
-  if not native.enable then
+  if not (native.enable and native.statistics) then
     return nil, "the heap needs the native library, and this is the single file"
+  elseif native.statistics() then
+    return true
+  elseif is_lanes_configured() then
+    return nil, "LuaLanes is configured, and will put the old allocator back; enable the heap before that"
   end
   local refusal = native.enable(not options or options.huge_pages ~= false)
   if refusal then
@@ -32,11 +45,11 @@ end
 
 ---@return { in_use: integer, reserved: integer }
 function heap.stats()
-  local in_use, reserved = 0, 0
+  local in_use, reserved
   if native.statistics then
     in_use, reserved = native.statistics()
   end
-  return { in_use = in_use, reserved = reserved }
+  return { in_use = in_use or 0, reserved = reserved or 0 }
 end
 
 return heap

@@ -17,10 +17,10 @@ extern "C-unwind" fn enable(mut lua: Stack) -> Results {
     lua.results(1)
 }
 
-/// Stack: anything -> bytes in use, bytes reserved
+/// Stack: anything -> bytes in use and bytes reserved, or nothing if the state has no heap
 extern "C-unwind" fn statistics(mut lua: Stack) -> Results {
-    for bytes in lua.heap_statistics() {
-        lua.push_size(bytes);
-    }
+    let Some([in_use, reserved]) = lua.heap_statistics() else { return lua.results(0) };
+    lua.push_size(in_use);
+    lua.push_size(reserved);
     lua.results(2)
 }

@@ -1,8 +1,12 @@
-//! Small blocks without headers. Each page holds one size, so objects made together lie together.
+//! Cuts pages into small blocks. It is for one thread at a time; `ownership.rs` sees to that.
 //!
-//! A page in use is in one of three states. The *current* page of a size serves its allocations, from
-//! its list of `free` blocks and then from its `fresh` end. It is *put aside* once full. When its count
-//! of `used` blocks has fallen to `reuse_at` it is *listed* to become current again, and at 0 it is returned.
+//! Sizes are rounded up to a *size class*, and each page holds blocks of one class. So blocks need no header, and
+//! objects that are made together lie together. A page in use is in one of three states:
+//!
+//! - The *current* page of a class serves its allocations: first freed blocks, then fresh ones.
+//! - When it is full it is *put aside*.
+//! - When a quarter of its blocks have been freed it is *listed*, to become current again. Reusing it sooner would
+//!   scatter new objects over a few gaps. When all are freed, it goes back to `segments.rs`.
 
 use super::segments::{Page, Segments};
 use super::system::sanitizer::{self, GUARD_BYTES};
@@ -10,112 +14,148 @@ use std::ptr::{self, NonNull};
 
 /// Enough for a table of 32 nodes on any Lua.
 pub const MAX_BYTES: usize = 1280;
-/// A block whose size is a multiple of 16 is aligned to 16, as all its page's are.
-const STEP: usize = 8;
-const SIZES: usize = (MAX_BYTES + GUARD_BYTES) / STEP + 1;
+/// The step between size classes, and so the alignment of every block. It is `malloc`'s, which C modules rely on.
+pub const ALIGNMENT: usize = 16;
+const SIZE_CLASSES: usize = (MAX_BYTES + GUARD_BYTES) / ALIGNMENT + 1;
 /// The `reuse_at` of a current page, which `used` never reaches.
 const CURRENT: u32 = u32::MAX;
 
 #[inline(always)]
-fn size_index(bytes: usize) -> usize {
-    (bytes + GUARD_BYTES).div_ceil(STEP)
+fn size_class(bytes: usize) -> usize {
+    (bytes + GUARD_BYTES).div_ceil(ALIGNMENT)
+}
+
+/// How many bytes each block of the page can hold. Any thread may ask.
+///
+/// # Safety
+/// The caller holds a live block of the page.
+#[inline(always)]
+pub unsafe fn capacity(page: *mut Page) -> usize {
+    // SAFETY: as the caller ensures.
+    unsafe { (*page).block_bytes as usize - GUARD_BYTES }
 }
 
 pub struct Blocks {
-    current: [*mut Page; SIZES],
-    listed: [*mut Page; SIZES],
+    /// These two are by size class.
+    current: [*mut Page; SIZE_CLASSES],
+    listed: [*mut Page; SIZE_CLASSES],
+    /// Is written to each page, so that a block leads to its heap.
+    pub heap_number: u32,
     pub segments: Segments,
 }
 
 impl Blocks {
-    pub fn new(segments: Segments) -> Self {
-        Self { current: [ptr::null_mut(); SIZES], listed: [ptr::null_mut(); SIZES], segments }
+    pub fn new(segments: Segments, heap_number: u32) -> Self {
+        let none = [ptr::null_mut(); SIZE_CLASSES];
+        Self { current: none, listed: none, heap_number, segments }
     }
 
     pub fn bytes_in_use(&self) -> usize {
-        self.segments.pages_in_use().map(|page| page.used as usize * page.block_bytes).sum()
+        self.segments.pages_in_use().map(|page| page.used as usize * page.block_bytes as usize).sum()
     }
 
     pub fn is_empty(&self) -> bool {
         self.segments.pages_in_use().all(|page| page.used == 0)
     }
 
+    /// Like [`Self::allocate`], but also `None` if the current page is full.
+    #[inline(always)]
+    pub fn allocate_in_current_page(&mut self, bytes: usize) -> Option<NonNull<u8>> {
+        if !(1..=MAX_BYTES).contains(&bytes) {
+            return None;
+        }
+        let page = NonNull::new(self.current[size_class(bytes)])?.as_ptr();
+        // SAFETY: a current page is in use, and a freed block starts with the address of the next.
+        unsafe {
+            let mut block = (*page).free;
+            if block.is_null() {
+                block = (*page).fresh;
+                let block_bytes = (*page).block_bytes as usize;
+                if (*page).end.addr() - block.addr() < block_bytes {
+                    return None;
+                }
+                (*page).fresh = block.add(block_bytes);
+            } else {
+                sanitizer::allow(block, ALIGNMENT);
+                (*page).free = block.cast::<*mut u8>().read();
+                sanitizer::forbid(block, ALIGNMENT);
+            }
+            (*page).used += 1;
+            sanitizer::allow(block, bytes);
+            Some(NonNull::new_unchecked(block))
+        }
+    }
+
     /// `None` for a size that is not from 1 to [`MAX_BYTES`], and if the system has no memory.
     #[inline(always)]
     pub fn allocate(&mut self, bytes: usize) -> Option<NonNull<u8>> {
-        (1..=MAX_BYTES).contains(&bytes).then_some(())?;
-        // SAFETY: a current page is in use.
-        let page = unsafe { self.current[size_index(bytes)].as_mut() };
-        let block = page.and_then(take_block).or_else(|| self.allocate_in_another_page(size_index(bytes)))?;
-        sanitizer::allow(block.as_ptr(), bytes, true);
-        Some(block)
+        if !(1..=MAX_BYTES).contains(&bytes) {
+            return None;
+        }
+        self.allocate_in_current_page(bytes).or_else(|| {
+            self.replace_current_page(size_class(bytes))?;
+            self.allocate_in_current_page(bytes)
+        })
     }
 
     #[cold]
-    fn allocate_in_another_page(&mut self, size: usize) -> Option<NonNull<u8>> {
+    fn replace_current_page(&mut self, class: usize) -> Option<()> {
         // SAFETY: listed and current pages are in use, and `take_page` gives one that nothing else has.
         unsafe {
-            let mut page = self.listed[size];
+            let mut page = self.listed[class];
             if page.is_null() {
                 page = self.segments.take_page()?;
-                ((*page).used, (*page).block_bytes) = (0, size * STEP);
+                (*page).used = 0;
+                (*page).block_bytes = (class * ALIGNMENT) as u32;
+                (*page).heap_number = self.heap_number;
             } else {
                 self.unlist(page);
             }
-            if let Some(full) = self.current[size].as_mut() {
-                // Filling a few scattered gaps would part objects that are made together.
-                full.reuse_at = full.used - full.used / 4;
+            let full = self.current[class];
+            if !full.is_null() {
+                (*full).reuse_at = (*full).used - (*full).used / 4;
             }
-            ((*page).reuse_at, self.current[size]) = (CURRENT, page);
-            take_block(&mut *page)
+            (*page).reuse_at = CURRENT;
+            self.current[class] = page;
         }
+        Some(())
     }
 
-    /// Whether the block can stay where it is with that size. It can always shrink, if it `must`.
+    /// Returns whether that was the last live block of its page.
     ///
     /// # Safety
-    /// `allocate` gave the block, and `page` is its page.
+    /// `allocate` of this heap gave the block, `page` is its page, and the block is not used again.
     #[inline(always)]
-    pub unsafe fn resize(&mut self, page: *mut Page, block: *mut u8, bytes: usize, must: bool) -> bool {
-        // SAFETY: as the caller ensures.
-        let room = unsafe { (*page).block_bytes };
-        let stays = bytes <= room - GUARD_BYTES && (must || size_index(bytes) * STEP == room);
-        if stays {
-            sanitizer::allow(block, room, false);
-            sanitizer::allow(block, bytes, true);
-        }
-        stays
-    }
-
-    /// # Safety
-    /// `allocate` gave the block, `page` is its page, and the block is not used again.
-    #[inline(always)]
-    pub unsafe fn free(&mut self, page: *mut Page, block: *mut u8) {
-        // SAFETY: as the caller ensures. Every block has room for a pointer.
+    pub unsafe fn free(&mut self, page: *mut Page, block: *mut u8) -> bool {
+        // SAFETY: as the caller ensures. Every block can hold a pointer.
         unsafe {
-            sanitizer::allow(block, STEP, true);
+            sanitizer::allow(block, ALIGNMENT);
             block.cast::<*mut u8>().write((*page).free);
-            sanitizer::allow(block, (*page).block_bytes, false);
-            ((*page).free, (*page).used) = (block, (*page).used - 1);
-            if (*page).used == (*page).reuse_at || (*page).used == 0 {
-                self.change_state(page);
+            sanitizer::forbid(block, (*page).block_bytes as usize);
+            (*page).free = block;
+            (*page).used -= 1;
+            let used = (*page).used;
+            if used == (*page).reuse_at || used == 0 {
+                self.list_or_return(page);
             }
+            used == 0
         }
     }
 
     /// # Safety
-    /// The page is in use, and its count has just fallen to 0 or to `reuse_at`.
+    /// The page is in use, and its count of live blocks has just fallen to `reuse_at` or to 0.
     #[cold]
-    unsafe fn change_state(&mut self, page: *mut Page) {
+    unsafe fn list_or_return(&mut self, page: *mut Page) {
         // SAFETY: as the caller ensures; listed pages are in use too.
         unsafe {
             if (*page).used > 0 {
-                let head = &mut self.listed[(*page).block_bytes / STEP];
-                ((*page).previous, (*page).next) = (ptr::null_mut(), *head);
-                if let Some(next) = head.as_mut() {
-                    next.previous = page;
+                let first = &mut self.listed[(*page).block_bytes as usize / ALIGNMENT];
+                (*page).previous = ptr::null_mut();
+                (*page).next = *first;
+                if !first.is_null() {
+                    (**first).previous = page;
                 }
-                *head = page;
+                *first = page;
             } else if (*page).reuse_at != CURRENT {
                 self.unlist(page);
                 self.segments.return_page(page);
@@ -128,29 +168,15 @@ impl Blocks {
     unsafe fn unlist(&mut self, page: *mut Page) {
         // SAFETY: as the caller ensures, so its neighbours are listed too.
         unsafe {
-            match (*page).previous.as_mut() {
-                Some(previous) => previous.next = (*page).next,
-                None => self.listed[(*page).block_bytes / STEP] = (*page).next,
+            let (previous, next) = ((*page).previous, (*page).next);
+            if previous.is_null() {
+                self.listed[(*page).block_bytes as usize / ALIGNMENT] = next;
+            } else {
+                (*previous).next = next;
             }
-            if let Some(next) = (*page).next.as_mut() {
-                next.previous = (*page).previous;
+            if !next.is_null() {
+                (*next).previous = previous;
             }
         }
     }
-}
-
-#[inline(always)]
-fn take_block(page: &mut Page) -> Option<NonNull<u8>> {
-    let mut block = page.free;
-    if block.is_null() {
-        (page.end.addr() - page.fresh.addr() >= page.block_bytes).then_some(())?;
-        (block, page.fresh) = (page.fresh, page.fresh.wrapping_add(page.block_bytes));
-    } else {
-        sanitizer::allow(block, STEP, true);
-        // SAFETY: a free block starts with the address of the next.
-        page.free = unsafe { block.cast::<*mut u8>().read() };
-        sanitizer::allow(block, STEP, false);
-    }
-    page.used += 1;
-    NonNull::new(block)
 }

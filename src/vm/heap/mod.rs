@@ -1,221 +1,166 @@
-//! A heap for one Lua state's small blocks, in front of the allocator that the state had.
+//! A heap for the small blocks of one Lua state, in front of Lua's own allocator.
 //!
-//! It has no lock and nothing that belongs to a thread, as only one thread at a time may run a state.
-//! Its own blocks are known by their address, so all others go to the allocator that made them.
+//! This file installs a heap in a state and finds it again. From the top down, the others are:
+//!
+//! - `allocator.rs`: the function that Lua calls;
+//! - `ownership.rs`: which thread may use a heap, and when it is released; `arena.rs` adds LuaJIT's part of that;
+//! - `blocks.rs`, `segments.rs` and `system.rs`: blocks from pages, pages from segments, segments from the system.
 
+mod allocator;
+mod arena;
 mod blocks;
+mod ownership;
+mod segment_map;
 mod segments;
 mod system;
+mod threads;
 
 use super::host::Header;
 use super::stack::api;
-use super::{Results, Stack};
-use blocks::{Blocks, MAX_BYTES};
-use mlua::ffi::{self, lua_Alloc, lua_State};
-use segments::Segments;
-use std::alloc::{self, Layout};
-use std::ffi::c_void;
-use std::ops::Range;
+use super::{Index, Kind, REGISTRY, Results, Stack};
+use mlua::ffi::{self, lua_Alloc};
+use ownership::Heap;
+use segments::Settings;
+use std::ffi::{c_int, c_void};
 use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// LuaJIT keeps an address in 47 bits.
 const LUAJIT_ADDRESS_LIMIT: u64 = 1 << 47;
 
-struct Heap {
-    blocks: Blocks,
-    previous: lua_Alloc,
-    previous_data: *mut c_void,
-    /// Set once `lua_close` has begun. Its block is the last to be freed.
-    main_thread: *mut lua_State,
-}
-
-/// A `lua_Alloc`, whose data is a [`Heap`].
-unsafe extern "C" fn allocate(heap: *mut c_void, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
-    // SAFETY: `enable` installs this function with a heap, and Lua passes a block of `was` bytes that it owns.
-    unsafe {
-        let blocks = &mut (*heap.cast::<Heap>()).blocks;
-        if old.is_null() {
-            if let Some(block) = blocks.allocate(size) {
-                return block.as_ptr().cast();
-            }
-        } else if size == 0
-            && let Some(page) = blocks.segments.page_of(old.cast())
-        {
-            blocks.free(page, old.cast());
-            if !(*heap.cast::<Heap>()).main_thread.is_null() {
-                leave_if_done(heap.cast(), 0..0);
-            }
-            return ptr::null_mut();
-        }
-        resize_or_pass_on(heap.cast(), old, was, size)
-    }
-}
-
-/// # Safety
-/// As for [`allocate`], which has dealt with freeing a block of ours.
-#[inline(never)]
-unsafe fn resize_or_pass_on(heap: *mut Heap, old: *mut c_void, was: usize, size: usize) -> *mut c_void {
-    // SAFETY: as the caller ensures. A new block has `size` bytes, and the old one is freed by its maker.
-    unsafe {
-        let Heap { blocks, previous, previous_data, .. } = &mut *heap;
-        let pass_on = |old, was, size| previous(*previous_data, old, was, size);
-        let page = blocks.segments.page_of(old.cast());
-        if page.is_none() && (old.is_null() || size == 0 || size > MAX_BYTES) {
-            let result = pass_on(old, was, size);
-            if size == 0 && !old.is_null() && !(*heap).main_thread.is_null() {
-                leave_if_done(heap, old.addr()..old.addr() + was);
-            }
-            return result;
-        }
-        if page.is_some_and(|page| blocks.resize(page, old.cast(), size, false)) {
-            return old;
-        }
-        let new = match (blocks.allocate(size), page) {
-            (Some(block), _) => block.as_ptr().cast(),
-            (None, Some(_)) => pass_on(ptr::null_mut(), 0, size),
-            (None, None) => return pass_on(old, was, size),
-        };
-        if new.is_null() {
-            // Lua before 5.4 takes it that shrinking cannot fail.
-            return if page.is_some_and(|page| blocks.resize(page, old.cast(), size, true)) {
-                old
-            } else {
-                new
-            };
-        }
-        ptr::copy_nonoverlapping(old.cast::<u8>(), new.cast(), was.min(size));
-        match page {
-            Some(page) => blocks.free(page, old.cast()),
-            None => _ = pass_on(old, was, 0),
-        }
-        new
-    }
-}
-
-/// Drops the heap of a closing state that needs it no more.
-///
-/// # Safety
-/// The heap has its main thread, and `freed` is the block that has just been freed.
-#[cold]
-unsafe fn leave_if_done(heap: *mut Heap, freed: Range<usize>) {
-    // SAFETY: as the caller ensures. The main thread is used only while its block has not been freed.
-    unsafe {
-        let Heap { blocks, previous, previous_data, main_thread } = &mut *heap;
-        let main: Stack = Stack::from_state(*main_thread);
-        if freed.contains(&main_thread.addr()) {
-            *main_thread = ptr::null_mut();
-            // A host may have made other states with this allocator, and then the heap must stay.
-            if blocks.is_empty() {
-                drop(Box::from_raw(heap));
-            }
-        } else if !previous_data.is_null() && blocks.is_empty() && main.allocator().1 == heap.cast() {
-            // LuaJIT frees its arena only if it finds its own allocator in place at the end.
-            ffi::lua_setallocf(main.0, *previous, *previous_data);
-            drop(Box::from_raw(heap));
-        }
-    }
-}
+/// Where the registry has the state's *record*. The heap is found through that and not through `lua_getallocf`, as a
+/// profiler may have put its allocator on top. The record is an array, so that filling it cannot raise an error.
+const RECORD_KEY: &str = "fastclass.heap";
+/// A userdata whose finalizer runs when the state is closed.
+const CLOSE_WATCHER: c_int = 1;
+/// See `arena.rs`.
+const HELPER_THREAD: c_int = 2;
+/// The address of the heap, and false once the state is being closed.
+const HEAP: c_int = 3;
 
 impl Stack<'_> {
+    /// The bytes in the live blocks of this state's heap, and those that it has from the system.
+    pub fn heap_statistics(&mut self) -> Option<[usize; 2]> {
+        Some(self.heap()?.statistics())
+    }
+
+    /// Moves the state's later allocations to a heap of its own, or says why not. Stack: unchanged
+    pub fn enable_heap(&mut self, huge_pages: bool) -> Result<(), &'static str> {
+        let header = Header::of(self);
+        if header.is_luajit() && !header.has_gc64() {
+            return Err("this LuaJIT was built without GC64, and needs the addresses of its own allocator");
+        }
+        let address_limit = if header.is_luajit() { LUAJIT_ADDRESS_LIMIT } else { u64::MAX };
+        // This can raise an error and run finalizers, so it comes before any check and any change.
+        let record = self.push_record(header.is_luajit());
+        let is_new = self.push_item(record, HEAP) == Kind::Nil;
+        let result =
+            if is_new { self.install(record, Settings { huge_pages, address_limit }) } else { Ok(()) };
+        self.pop(2);
+        result
+    }
+
+    /// Nothing here can raise an error. Stack: unchanged
+    fn install(&mut self, record: Index, settings: Settings) -> Result<(), &'static str> {
+        let (default, has_arena) = allocator_of_new_state().ok_or("there is no memory for a trial state")?;
+        let (current, data) = self.allocator();
+        // A state that was made with another state's heap as its allocator can have one of its own.
+        let is_default = ptr::fn_addr_eq(current, default)
+            || !has_arena && ptr::fn_addr_eq(current, allocator::allocate as lua_Alloc);
+        self.push_item(record, HELPER_THREAD);
+        let helper_thread = api!(self, lua_tothread, -1);
+        self.pop(1);
+        // Only LuaJIT has a helper thread, and in any other Lua an allocator's data may be the host's accounts.
+        if !is_default || has_arena && helper_thread.is_null() {
+            return Err("the host has an allocator of its own, with which it may count or limit memory");
+        }
+
+        let heap = Heap::open(settings, !has_arena)?;
+        if has_arena {
+            heap.arena.store(data, Relaxed);
+            heap.helper_thread.store(helper_thread.cast(), Relaxed);
+        }
+        let data = ptr::from_ref(heap).cast_mut().cast();
+        // As a number: LuaJIT may allocate for a light userdata.
+        self.push_number(ptr::from_ref(heap).addr() as f64);
+        self.set_item(record, HEAP);
+        allocator::set_default(default);
+        api!(self, lua_setallocf, allocator::allocate, data);
+        Ok(())
+    }
+
     fn allocator(&self) -> (lua_Alloc, *mut c_void) {
         let mut data = ptr::null_mut();
         (api!(self, lua_getallocf, &mut data), data)
     }
 
-    fn heap(&mut self) -> Option<&mut Heap> {
-        let (function, data) = self.allocator();
-        // SAFETY: that function is installed with a heap, and cannot run while the stack is borrowed.
-        ptr::fn_addr_eq(function, allocate as lua_Alloc).then(|| unsafe { &mut *data.cast::<Heap>() })
+    /// Stack: unchanged
+    fn heap(&mut self) -> Option<&'static Heap> {
+        let has_record = self.push_field(REGISTRY, RECORD_KEY) == Kind::Table;
+        let heap = if has_record { self.heap_in(self.top()) } else { None };
+        self.pop(1);
+        heap
     }
 
-    /// The bytes in this state's blocks, and those that its heap has from the system.
-    pub fn heap_statistics(&mut self) -> [usize; 2] {
-        self.heap().map_or([0; 2], |heap| [heap.blocks.bytes_in_use(), heap.blocks.segments.reserved_bytes()])
+    /// Stack: unchanged
+    fn heap_in(&mut self, record: Index) -> Option<&'static Heap> {
+        self.push_item(record, HEAP);
+        let heap = Heap::at(self.number_at(-1) as usize);
+        self.pop(1);
+        heap
     }
 
-    /// Moves the state's later allocations to a heap of its own, or says why not. Stack: unchanged
-    pub fn enable_heap(&mut self, huge_pages: bool) -> Result<(), &'static str> {
-        if self.heap().is_some() {
-            return Ok(());
-        }
-        let header = Header::of(self);
-        if header.is_luajit() && !header.has_gc64() {
-            return Err("this LuaJIT was built without GC64, and needs the addresses of its own allocator");
-        }
-        let (previous, previous_data) = self.allocator();
-        if !(previous_data.is_null() || header.is_luajit() && is_default_allocator(previous)) {
-            return Err("the host's allocator has data of its own, with which it may count or limit memory");
-        }
-        // This can raise, so it comes before anything that would have to be undone.
-        self.push_close_watcher();
-        // A finalizer may have got here first.
-        if self.heap().is_some() {
-            self.pop(1);
-            return Ok(());
-        }
-        self.set_field(super::REGISTRY, "fastclass.heap");
-
-        let mut segments = Segments::default();
-        segments.huge_pages = huge_pages;
-        segments.address_limit = if header.is_luajit() { LUAJIT_ADDRESS_LIMIT } else { 0 };
-        const NO_MEMORY: &str = "the system gave no memory that this Lua can use";
-        segments.grow().ok_or(NO_MEMORY)?;
-        // SAFETY: the layout is not empty. `Box::new` would abort for want of memory.
-        let heap = ptr::NonNull::new(unsafe { alloc::alloc(Layout::new::<Heap>()) }).ok_or(NO_MEMORY)?;
-        // SAFETY: it was allocated for a heap.
-        unsafe {
-            heap.cast().write(Heap {
-                blocks: Blocks::new(segments),
-                previous,
-                previous_data,
-                main_thread: ptr::null_mut(),
-            })
-        };
-        api!(self, lua_setallocf, allocate, heap.as_ptr().cast());
-        Ok(())
-    }
-
-    /// Stack: -> a userdata whose finalizer tells the heap which block will be the last
-    fn push_close_watcher(&mut self) {
-        extern "C-unwind" fn note_main_thread(mut lua: Stack) -> Results {
-            let (is_main, thread) = (api!(lua, lua_pushthread) == 1, lua.0);
-            match lua.heap() {
-                Some(heap) if is_main => heap.main_thread = thread,
-                Some(heap) if heap.blocks.segments.address_limit == LUAJIT_ADDRESS_LIMIT => {
-                    // SAFETY: only a LuaJIT with GC64 gets that limit.
-                    heap.main_thread = unsafe { luajit_main_thread(thread) };
-                }
-                _ => {}
-            }
-            lua.results(0)
-        }
-        self.reserve(1);
+    /// Makes the record if there is none. A failed attempt leaves one without a heap, which is harmless.
+    /// Stack: -> the record
+    fn push_record(&mut self, is_luajit: bool) -> Index {
+        let record = self.push_table(HEAP as usize, 0);
+        self.reserve(4);
         api!(self, lua_newuserdata, 0);
         let metatable = self.push_table(0, 1);
-        self.set_function(metatable, "__gc", note_main_thread);
+        self.push_value(record);
+        self.push_closure(close_heap, 1);
+        self.set_field(metatable, "__gc");
         api!(self, lua_setmetatable, -2);
+        self.set_item(record, CLOSE_WATCHER);
+        if is_luajit {
+            api!(self, lua_newthread);
+            self.set_item(record, HELPER_THREAD);
+        }
+
+        // Making those may have run a finalizer that called `enable`, so the registry is looked at last.
+        self.push_str(RECORD_KEY);
+        self.push_value(-1);
+        if self.raw_get(REGISTRY) == Kind::Table {
+            self.replace(record);
+        } else {
+            self.pop(1);
+            self.push_value(record);
+            self.raw_set(REGISTRY);
+        }
+        self.set_top(record);
+        record
     }
 }
 
-/// Recent LuaJITs run finalizers on a thread of their own, and the API does not give the main one. It lies just
-/// before the global state, to which each thread's third word points. Forks add a few words to it.
-///
-/// # Safety
-/// The thread is of a LuaJIT with GC64.
-unsafe fn luajit_main_thread(thread: *mut lua_State) -> *mut lua_State {
-    const GLOBAL_STATE: usize = 2;
-    // SAFETY: no thread has fewer than 12 words, so up to the match each word read is the main thread's.
+/// The close watcher's finalizer. Its upvalue is the record. Stack: anything ->
+extern "C-unwind" fn close_heap(mut lua: Stack) -> Results {
+    let record = super::upvalue(0);
+    if let Some(heap) = lua.heap_in(record) {
+        lua.push_bool(false);
+        lua.set_item(record, HEAP);
+        heap.close();
+    }
+    lua.results(0)
+}
+
+/// The allocator that a new state gets, and whether that has data for each state, as LuaJIT's has its arena.
+fn allocator_of_new_state() -> Option<(lua_Alloc, bool)> {
+    // SAFETY: the state is new, and is closed before anything else can use it.
     unsafe {
-        let global_of = |thread: *mut *mut u8| *thread.add(GLOBAL_STATE);
-        let global = global_of(thread.cast());
-        let mut candidates = (12..=24).map(|words| global.cast::<*mut u8>().sub(words));
-        candidates.find(|&candidate| global_of(candidate) == global).unwrap_or_default().cast()
+        let state = ptr::NonNull::new(ffi::luaL_newstate())?.as_ptr();
+        let mut data = ptr::null_mut();
+        let function = ffi::lua_getallocf(state, &mut data);
+        ffi::lua_close(state);
+        Some((function, !data.is_null()))
     }
-}
-
-/// Whether a new state would get that function.
-fn is_default_allocator(function: lua_Alloc) -> bool {
-    // SAFETY: this makes a state that nothing else has.
-    let other: Stack = unsafe { Stack::from_state(ffi::luaL_newstate()) };
-    !other.0.is_null() && (ptr::fn_addr_eq(other.allocator().0, function), api!(other, lua_close)).0
 }

@@ -1,64 +1,68 @@
-//! Hands out pages, from the oldest segment that has one free, and returns spare ones to the system.
+//! Gets memory from the system in *segments* of 2 MB, and hands it out in *pages* of 32 KB.
+//!
+//! A segment is aligned to its size and starts with a header that describes its pages, so a block's address leads to
+//! its [`Page`]. Pages come from the oldest segment that has one free, which lets the newest ones empty. A free page
+//! is *spare* while it still takes up memory, and *discarded* once the system has been told to take that back.
 
+use super::segment_map;
 use super::system::{self, SEGMENT_BYTES, sanitizer};
 use std::ptr;
 
-const PAGES: usize = u64::BITS as usize;
-const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES;
-/// A segment starts with its header, so its first page is this much shorter.
+/// One for each bit of a `u64`.
+const PAGES_IN_SEGMENT: usize = 64;
+const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
+/// The first page of a segment is this much shorter.
 const HEADER_BYTES: usize = 4096;
-/// Fewer free pages than this are not worth returning.
-const MIN_SPARE_PAGES: usize = PAGES;
+/// Fewer spare pages than this are not worth returning.
+const MIN_SPARE_PAGES: usize = PAGES_IN_SEGMENT;
 
-/// What a page in use knows. `blocks.rs` gives the fields their meaning.
+/// The description of a page that is in use. `blocks.rs` maintains it.
 pub struct Page {
+    /// The first of a list of freed blocks, each of which starts with the address of the next.
     pub free: *mut u8,
+    /// From here to `end`, the page has never been handed out.
     pub fresh: *mut u8,
     pub end: *mut u8,
+    /// How many of its blocks are live.
     pub used: u32,
+    /// When `used` falls to this, the page is listed for reuse.
     pub reuse_at: u32,
-    pub block_bytes: usize,
+    /// These two do not change while the page has a live block, so any thread that holds one may read them.
+    pub block_bytes: u32,
+    pub heap_number: u32,
+    /// Its neighbours while it is listed.
     pub previous: *mut Page,
     pub next: *mut Page,
 }
 
 #[repr(C)]
 struct Header {
-    pages: [Page; PAGES],
-    /// A bit for each page.
+    pages: [Page; PAGES_IN_SEGMENT],
+    /// These two have a bit for each page.
     free: u64,
     discarded: u64,
-    /// In [`Segments::all`].
+    /// The segment's position in [`Segments::all`].
     position: usize,
 }
 
 const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
 
-/// Which of 32,768 neighbouring segments are ours. A process rarely has more than one such region.
-struct Region {
-    number: usize,
-    bits: [u64; 512],
-}
-
-#[derive(Default)]
-pub struct Segments {
-    all: Vec<*mut Header>,
-    regions: Vec<Region>,
-    /// No segment before this one has a free page.
-    first_with_room: usize,
-    used_pages: usize,
-    /// Those that are free and not discarded.
-    spare_pages: usize,
+/// How a heap gets its memory.
+#[derive(Clone, Copy)]
+pub struct Settings {
     pub huge_pages: bool,
-    /// If it is not 0, every segment lies below this address.
+    /// Every segment lies below this address.
     pub address_limit: u64,
 }
 
-/// The region's number, the word in its bits, and the bit.
-#[inline(always)]
-fn place_of(address: usize) -> (usize, usize, u64) {
-    let segment = address / SEGMENT_BYTES;
-    (segment >> 15, (segment >> 6) % 512, 1 << (segment % 64))
+pub struct Segments {
+    /// Oldest first.
+    all: Vec<*mut Header>,
+    /// No segment before this position has a free page.
+    first_with_free_page: usize,
+    used_pages: usize,
+    spare_pages: usize,
+    settings: Settings,
 }
 
 #[inline(always)]
@@ -66,17 +70,36 @@ fn header_of<T>(inside: *mut T) -> *mut Header {
     inside.map_addr(|address| address & !(SEGMENT_BYTES - 1)).cast()
 }
 
+/// The page of a live block, if the block is of any heap. Any thread may ask.
+#[inline(always)]
+pub fn page_of(block: *mut u8) -> Option<*mut Page> {
+    let number = block.addr() % SEGMENT_BYTES / PAGE_BYTES;
+    segment_map::contains(block.addr()).then(|| header_of(block).cast::<Page>().wrapping_add(number))
+}
+
+/// # Safety
+/// Nothing in the segment is used again.
+unsafe fn release(segment: *mut Header) {
+    segment_map::remove(segment.addr());
+    // SAFETY: as the caller ensures.
+    unsafe { system::unmap(segment.cast()) }
+}
+
 impl Segments {
-    /// The page of a block, if the block is ours.
-    #[inline(always)]
-    pub fn page_of(&self, block: *mut u8) -> Option<*mut Page> {
-        let (number, word, bit) = place_of(block.addr());
-        let is_ours =
-            self.regions.iter().any(|region| region.number == number && region.bits[word] & bit != 0);
-        is_ours
-            .then(|| header_of(block).cast::<Page>().wrapping_add(block.addr() % SEGMENT_BYTES / PAGE_BYTES))
+    /// Gets the first segment, or fails.
+    pub fn new(settings: Settings) -> Option<Self> {
+        let mut segments =
+            Self { all: Vec::new(), first_with_free_page: 0, used_pages: 0, spare_pages: 0, settings };
+        segments.grow()?;
+        Some(segments)
     }
 
+    /// The size of the pages that are in use.
+    pub fn used_bytes(&self) -> usize {
+        self.used_pages * PAGE_BYTES
+    }
+
+    /// The same with the spare pages.
     pub fn reserved_bytes(&self) -> usize {
         (self.used_pages + self.spare_pages) * PAGE_BYTES
     }
@@ -84,27 +107,31 @@ impl Segments {
     pub fn pages_in_use(&self) -> impl Iterator<Item = &Page> {
         // SAFETY: every listed segment is mapped, and starts with its header.
         let headers = self.all.iter().map(|&header| unsafe { &*header });
-        headers.flat_map(|header| {
-            (0..PAGES).filter(|page| header.free >> page & 1 == 0).map(|page| &header.pages[page])
+        headers.filter(|header| header.free != u64::MAX).flat_map(|header| {
+            (0..PAGES_IN_SEGMENT).filter(|page| header.free >> page & 1 == 0).map(|page| &header.pages[page])
         })
     }
 
-    /// A page whose `fresh` and `end` are its bounds.
+    /// Gives a page that is all fresh, or fails if the system has no memory.
     pub fn take_page(&mut self) -> Option<*mut Page> {
         // SAFETY: every listed segment is mapped, and starts with its header.
         unsafe {
-            while self.all.get(self.first_with_room).is_some_and(|&header| (*header).free == 0) {
-                self.first_with_room += 1;
+            while self.all.get(self.first_with_free_page).is_some_and(|&header| (*header).free == 0) {
+                self.first_with_free_page += 1;
             }
-            if self.first_with_room == self.all.len() {
+            if self.first_with_free_page == self.all.len() {
                 self.grow()?;
             }
-            let header = self.all[self.first_with_room];
+            let header = self.all[self.first_with_free_page];
             let number = (*header).free.trailing_zeros() as usize;
+            let bit = 1 << number;
             self.used_pages += 1;
-            self.spare_pages -= usize::from((*header).discarded >> number & 1 == 0);
-            (*header).free &= !(1 << number);
-            (*header).discarded &= !(1 << number);
+            if (*header).discarded & bit == 0 {
+                self.spare_pages -= 1;
+            }
+            (*header).free &= !bit;
+            (*header).discarded &= !bit;
+
             let page = &raw mut (*header).pages[number];
             (*page).fresh = header.cast::<u8>().add(HEADER_BYTES.max(number * PAGE_BYTES));
             (*page).end = header.cast::<u8>().add((number + 1) * PAGE_BYTES);
@@ -114,29 +141,25 @@ impl Segments {
     }
 
     /// Adds a segment.
-    pub fn grow(&mut self) -> Option<()> {
+    fn grow(&mut self) -> Option<()> {
         self.all.try_reserve(1).ok()?;
-        // A small state would pay for all of a huge page.
-        let segment = system::map(self.huge_pages && !self.all.is_empty())?;
-        let (number, word, bit) = place_of(segment.addr());
-        let known = self.regions.iter().position(|region| region.number == number);
-        let is_too_high = self.address_limit != 0 && segment.addr() as u64 >= self.address_limit;
-        if is_too_high || known.is_none() && self.regions.try_reserve_exact(1).is_err() {
-            // SAFETY: it has just been mapped.
-            unsafe { system::unmap(segment) };
-            return None;
-        }
-        let region = known.unwrap_or_else(|| {
-            self.regions.push(Region { number, bits: [0; 512] });
-            self.regions.len() - 1
-        });
-        self.regions[region].bits[word] |= bit;
-        sanitizer::allow(segment.wrapping_add(HEADER_BYTES), SEGMENT_BYTES - HEADER_BYTES, false);
+        // A small state would pay for all of a huge page, so the first segment has none.
+        let segment = system::map(self.settings.huge_pages && !self.all.is_empty())?;
         let header = segment.cast::<Header>();
-        // SAFETY: the segment is zeroed, which is a valid header.
-        unsafe { ((*header).free, (*header).position) = (u64::MAX, self.all.len()) };
+        // SAFETY: the segment is new and zeroed, which is a valid header.
+        unsafe {
+            if segment.addr() as u64 >= self.settings.address_limit
+                || segment_map::insert(segment.addr()).is_none()
+            {
+                release(header);
+                return None;
+            }
+            (*header).free = u64::MAX;
+            (*header).position = self.all.len();
+        }
+        sanitizer::forbid(segment.wrapping_add(HEADER_BYTES), SEGMENT_BYTES - HEADER_BYTES);
         self.all.push(header);
-        self.spare_pages += PAGES;
+        self.spare_pages += PAGES_IN_SEGMENT;
         Some(())
     }
 
@@ -147,56 +170,64 @@ impl Segments {
         // SAFETY: the page is one of that header's.
         unsafe {
             (*header).free |= 1 << page.offset_from(header.cast());
-            self.first_with_room = self.first_with_room.min((*header).position);
+            self.first_with_free_page = self.first_with_free_page.min((*header).position);
         }
-        (self.used_pages, self.spare_pages) = (self.used_pages - 1, self.spare_pages + 1);
-        // The next cycle of the collector will want some again.
+        self.used_pages -= 1;
+        self.spare_pages += 1;
+        // Some spare pages are kept, as the program will fill them again before the next collection.
         let wanted = MIN_SPARE_PAGES.max(self.used_pages / 4);
         if self.spare_pages > 2 * wanted {
-            self.trim(wanted);
+            self.unmap_empty_segments(wanted);
+            self.discard_pages(wanted);
         }
     }
 
-    /// Unmaps empty segments, and if that is not enough discards the free pages of others, newest first.
+    /// Works from the newest segment, until only `wanted` pages are spare.
     #[cold]
-    fn trim(&mut self, wanted: usize) {
+    fn unmap_empty_segments(&mut self, wanted: usize) {
         // SAFETY: every listed segment is mapped, and its free pages hold nothing.
         unsafe {
             for position in (0..self.all.len()).rev() {
                 let header = self.all[position];
                 if self.spare_pages > wanted && (*header).free == u64::MAX {
-                    self.spare_pages -= (!(*header).discarded).count_ones() as usize;
-                    let (number, word, bit) = place_of(header.addr());
-                    self.regions
-                        .iter_mut()
-                        .filter(|own| own.number == number)
-                        .for_each(|own| own.bits[word] &= !bit);
-                    system::unmap(self.all.remove(position).cast());
+                    self.spare_pages -= (*header).discarded.count_zeros() as usize;
+                    release(self.all.remove(position));
                 }
             }
-            for (position, &header) in self.all.iter().enumerate().rev() {
+            for (position, &header) in self.all.iter().enumerate() {
                 (*header).position = position;
+            }
+        }
+        self.first_with_free_page = 0;
+    }
+
+    /// Works from the newest segment, until only `wanted` pages are spare. Neighbouring pages go in one call.
+    #[cold]
+    fn discard_pages(&mut self, wanted: usize) {
+        for &header in self.all.iter().rev() {
+            // SAFETY: every listed segment is mapped, and its free pages hold nothing.
+            unsafe {
                 let mut spare = (*header).free & !(*header).discarded;
                 while spare != 0 && self.spare_pages > wanted {
                     let first = spare.trailing_zeros() as usize;
                     let count = (spare >> first).trailing_ones() as usize;
-                    let (start, run) =
-                        (HEADER_BYTES.max(first * PAGE_BYTES), u64::MAX >> (PAGES - count) << first);
+                    let start = HEADER_BYTES.max(first * PAGE_BYTES);
                     system::discard(header.cast(), start, (first + count) * PAGE_BYTES - start);
-                    (*header).discarded |= run;
-                    (spare, self.spare_pages) = (spare & !run, self.spare_pages - count);
+                    let bits = u64::MAX >> (PAGES_IN_SEGMENT - count) << first;
+                    (*header).discarded |= bits;
+                    spare &= !bits;
+                    self.spare_pages -= count;
                 }
             }
         }
-        self.first_with_room = 0;
     }
 }
 
 impl Drop for Segments {
     fn drop(&mut self) {
         for &header in &self.all {
-            // SAFETY: blocks are not used once their heap is dropped.
-            unsafe { system::unmap(header.cast()) };
+            // SAFETY: using a block after its heap is dropped takes unsafe code, which must rule that out.
+            unsafe { release(header) };
         }
     }
 }

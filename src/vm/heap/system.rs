@@ -1,8 +1,8 @@
-//! Segments of memory from the operating system, each aligned to its size.
+//! Gets segments of memory from the operating system, each aligned to its size, and gives them back.
 
 use std::ptr::{self, NonNull};
 
-/// That of a huge page.
+/// The size of a huge page.
 pub const SEGMENT_BYTES: usize = 2 << 20;
 
 #[cfg(unix)]
@@ -11,11 +11,14 @@ mod platform {
 
     pub fn map(huge_pages: bool) -> Option<NonNull<u8>> {
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
-        // SAFETY: a new mapping, of which all is unmapped again but the segment.
+        // Twice the size is sure to contain an aligned segment.
+        // SAFETY: this makes a new mapping, and unmaps only parts of that.
         unsafe {
             let twice = libc::mmap(ptr::null_mut(), 2 * SEGMENT_BYTES, access, kind, -1, 0);
-            (twice != libc::MAP_FAILED).then_some(())?;
-            // The upper choice, as the next mapping tends to come just below.
+            if twice == libc::MAP_FAILED {
+                return None;
+            }
+            // Keep the highest aligned part. The next mapping tends to come just below, and so leaves no gap.
             let after = twice.addr() % SEGMENT_BYTES;
             let segment = twice.byte_add(SEGMENT_BYTES - after);
             libc::munmap(twice, SEGMENT_BYTES - after);
@@ -39,7 +42,7 @@ mod platform {
         unsafe {
             let page = libc::sysconf(libc::_SC_PAGESIZE) as usize;
             let (start, end) = (offset.next_multiple_of(page), (offset + bytes) / page * page);
-            // Or Linux would fill the gap again, to make a huge page.
+            // Without this advice Linux would fill the gap again, to make a huge page.
             advise_huge_pages(segment, false);
             libc::madvise(segment.add(start).cast(), end.saturating_sub(start), libc::MADV_DONTNEED);
         }
@@ -70,8 +73,8 @@ mod platform {
     const RESET: u32 = 0x80000;
     const READ_WRITE: u32 = 4;
 
-    /// Part of a reservation cannot be released, so this finds room and then asks for it. Another
-    /// thread may take it first, and the caller then does without.
+    /// Windows cannot release part of a reservation. So this finds a large enough range, releases it, and asks for
+    /// the aligned part. If another thread takes that first, the block comes from the default allocator.
     pub fn map(_huge_pages: bool) -> Option<NonNull<u8>> {
         // SAFETY: both calls make new reservations, and only the first is released.
         unsafe {
@@ -105,7 +108,7 @@ pub fn map(huge_pages: bool) -> Option<*mut u8> {
 /// `map` gave the segment, and nothing in it is used again.
 pub unsafe fn unmap(segment: *mut u8) {
     sanitizer::watch(segment, false);
-    sanitizer::allow(segment, SEGMENT_BYTES, true);
+    sanitizer::allow(segment, SEGMENT_BYTES);
     // SAFETY: as the caller ensures.
     unsafe { platform::unmap(segment) }
 }
@@ -129,18 +132,22 @@ pub mod sanitizer {
         safe fn __lsan_unregister_root_region(start: *mut u8, bytes: usize);
     }
 
-    /// What each block has after it, so that an overrun is seen.
+    /// A forbidden gap after each block, so that an overrun is seen.
     pub const GUARD_BYTES: usize = if cfg!(address_sanitizer) { 16 } else { 0 };
 
     #[inline(always)]
-    pub fn allow(_start: *mut u8, _bytes: usize, _is_allowed: bool) {
+    pub fn allow(_start: *mut u8, _bytes: usize) {
         #[cfg(address_sanitizer)]
-        (if _is_allowed { __asan_unpoison_memory_region } else { __asan_poison_memory_region })(
-            _start, _bytes,
-        );
+        __asan_unpoison_memory_region(_start, _bytes);
     }
 
-    /// Has the search for leaks look for pointers in the segment, or no longer.
+    #[inline(always)]
+    pub fn forbid(_start: *mut u8, _bytes: usize) {
+        #[cfg(address_sanitizer)]
+        __asan_poison_memory_region(_start, _bytes);
+    }
+
+    /// Tells the leak sanitizer to look for pointers in the segment, or to stop.
     pub(super) fn watch(_segment: *mut u8, _is_mapped: bool) {
         #[cfg(address_sanitizer)]
         (if _is_mapped { __lsan_register_root_region } else { __lsan_unregister_root_region })(

@@ -1,0 +1,113 @@
+//! The `lua_Alloc` of a state with a heap. It behaves as Lua's own, the *default allocator*, does.
+//!
+//! Small blocks come from the heap, if this thread owns it. All others come from the default allocator. A block's
+//! address says which made it, so the old size that the caller gives is never relied on.
+
+use super::blocks::{self, ALIGNMENT};
+use super::ownership::Heap;
+use super::system::sanitizer;
+use super::{arena, segments};
+use mlua::ffi::lua_Alloc;
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::Relaxed;
+
+static DEFAULT: AtomicPtr<()> = AtomicPtr::new(refuse as *mut ());
+
+/// Stands in until `enable` has found the default allocator.
+extern "C" fn refuse(_: *mut c_void, _: *mut c_void, _: usize, _: usize) -> *mut c_void {
+    ptr::null_mut()
+}
+
+pub fn set_default(function: lua_Alloc) {
+    DEFAULT.store(function as *mut (), Relaxed);
+}
+
+#[inline(always)]
+pub fn default() -> lua_Alloc {
+    // SAFETY: only functions of that type are stored.
+    unsafe { std::mem::transmute::<*mut (), lua_Alloc>(DEFAULT.load(Relaxed)) }
+}
+
+/// The two commonest cases: the owner makes a block in a current page, or frees one of its own.
+///
+/// # Safety
+/// As for any `lua_Alloc`: `old` is null, or a live block that is not used again unless it is returned.
+pub unsafe extern "C" fn allocate(
+    data: *mut c_void,
+    old: *mut c_void,
+    old_size: usize,
+    size: usize,
+) -> *mut c_void {
+    // SAFETY: as the caller ensures. `blocks` is not used after any other call on a heap.
+    unsafe {
+        if let Some(heap) = Heap::at(data.addr())
+            && let Some(blocks) = heap.blocks_if_owned()
+        {
+            if old.is_null() {
+                if let Some(block) = blocks.allocate_in_current_page(size) {
+                    return block.as_ptr().cast();
+                } else if size == 0 {
+                    return ptr::null_mut();
+                }
+            } else if size == 0
+                && let Some(page) = segments::page_of(old.cast())
+                && (*page).heap_number == blocks.heap_number
+            {
+                if blocks.free(page, old.cast()) {
+                    heap.release_if_done();
+                }
+                return ptr::null_mut();
+            }
+        }
+        allocate_slowly(data, old, old_size, size)
+    }
+}
+
+/// Every other case.
+///
+/// # Safety
+/// As for [`allocate`].
+#[inline(never)]
+unsafe extern "C" fn allocate_slowly(
+    data: *mut c_void,
+    old: *mut c_void,
+    old_size: usize,
+    size: usize,
+) -> *mut c_void {
+    let heap = Heap::at(data.addr());
+    let default_data = heap.map_or(data, |heap| heap.arena.load(Relaxed));
+    let new_block = |kind| match heap.and_then(|heap| heap.with_blocks(|blocks| blocks.allocate(size))?) {
+        Some(block) => block.as_ptr().cast(),
+        // SAFETY: asking for a new block has no requirements.
+        None => unsafe { default()(default_data, ptr::null_mut(), kind, size) },
+    };
+
+    let Some(block) = NonNull::new(old.cast::<u8>()) else { return new_block(old_size) };
+    let Some(page) = segments::page_of(block.as_ptr()) else {
+        if size == 0 && heap.is_some_and(|heap| arena::keeps(heap, old)) {
+            return ptr::null_mut();
+        }
+        // SAFETY: the block is live, and no heap made it.
+        return unsafe { default()(default_data, old, old_size, size) };
+    };
+
+    // SAFETY: the block is live, `page` is its page, and a new block has at least `size` bytes.
+    unsafe {
+        let capacity = blocks::capacity(page);
+        sanitizer::allow(block.as_ptr(), capacity);
+        let mut new = ptr::null_mut();
+        if size > 0 {
+            let is_same_class = size <= capacity && capacity - size < ALIGNMENT;
+            new = if is_same_class { ptr::null_mut() } else { new_block(0) };
+            if new.is_null() {
+                // Before 5.4, Lua assumes that shrinking cannot fail.
+                return if size <= capacity { old } else { new };
+            }
+            ptr::copy_nonoverlapping(block.as_ptr(), new.cast(), capacity.min(size));
+        }
+        Heap::of(page).free(page, block);
+        new
+    }
+}

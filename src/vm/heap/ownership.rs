@@ -1,0 +1,211 @@
+//! Makes a heap safe to call from any thread, and at any time.
+//!
+//! Any C code can get a state's allocator, give it to states on other threads, and call it after the state has been
+//! closed. So one thread *owns* a heap, and it alone touches the [`Blocks`], with no lock. Another thread that frees
+//! one of those blocks adds it to an atomic list, which the owner empties. When the owner ends, the next thread to
+//! call takes its place.
+//!
+//! A closed heap gives its memory back once its last block is freed. The [`Heap`] itself is a slot of a static table,
+//! so a late call still finds it, unused or serving another state, and either is harmless.
+
+use super::blocks::Blocks;
+use super::segments::{self, Page, Segments, Settings};
+use super::threads;
+use std::alloc::{self, Layout};
+use std::ffi::c_void;
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+
+const MAX_HEAPS: usize = 4096;
+static HEAPS: [Heap; MAX_HEAPS] = [const { Heap::unused() }; MAX_HEAPS];
+/// No slot from this one on has ever been used.
+static SLOTS_USED: AtomicUsize = AtomicUsize::new(0);
+
+// What `owner` holds when it is not a thread.
+const UNUSED: usize = 0;
+/// The owner has ended.
+const NOBODY: usize = 1;
+/// The state's previous allocator is not thread-safe either, so the program never makes two calls at once.
+const ANY_THREAD: usize = 2;
+/// The slot is being set up, or must never be used again.
+const RESERVED: usize = 3;
+
+#[repr(align(64))]
+pub struct Heap {
+    owner: AtomicUsize,
+    blocks: AtomicPtr<Blocks>,
+    /// Blocks that other threads have freed. Each starts with the address of the next.
+    freed_elsewhere: AtomicPtr<u8>,
+    is_closed: AtomicBool,
+    /// For other threads to report: the bytes of the pages in use, and those reserved.
+    statistics: [AtomicUsize; 2],
+    /// These two are for `arena.rs`.
+    pub arena: AtomicPtr<c_void>,
+    pub helper_thread: AtomicPtr<c_void>,
+}
+
+impl Heap {
+    const fn unused() -> Self {
+        Self {
+            owner: AtomicUsize::new(UNUSED),
+            blocks: AtomicPtr::new(ptr::null_mut()),
+            freed_elsewhere: AtomicPtr::new(ptr::null_mut()),
+            is_closed: AtomicBool::new(false),
+            statistics: [const { AtomicUsize::new(0) }; 2],
+            arena: AtomicPtr::new(ptr::null_mut()),
+            helper_thread: AtomicPtr::new(ptr::null_mut()),
+        }
+    }
+
+    /// Makes a heap that this thread owns, or that any thread may use if calls never overlap.
+    pub fn open(settings: Settings, may_calls_overlap: bool) -> Result<&'static Self, &'static str> {
+        const NO_MEMORY: &str = "the system gave no memory that this Lua can use";
+        if may_calls_overlap {
+            // An earlier state may have been closed on a thread that could not release its heap.
+            heaps_ever_used().for_each(Self::release_if_done);
+            if !threads::call_at_exit(disown_heaps) {
+                return Err(NO_MEMORY);
+            }
+        }
+        let segments = Segments::new(settings).ok_or(NO_MEMORY)?;
+        let reserve = |heap: &Self| heap.owner.compare_exchange(UNUSED, RESERVED, Acquire, Relaxed).is_ok();
+        let number = HEAPS.iter().position(reserve).ok_or("too many states have a heap already")?;
+        SLOTS_USED.fetch_max(number + 1, Relaxed);
+        let heap = &HEAPS[number];
+
+        // SAFETY: the layout is not empty. `Box::new` would abort if memory had run out.
+        let blocks = unsafe { alloc::alloc(Layout::new::<Blocks>()) }.cast::<Blocks>();
+        if blocks.is_null() {
+            heap.owner.store(UNUSED, Release);
+            return Err(NO_MEMORY);
+        }
+        // SAFETY: it has just been allocated for that type.
+        unsafe { blocks.write(Blocks::new(segments, number as u32)) };
+        heap.blocks.store(blocks, Relaxed);
+        heap.owner.store(if may_calls_overlap { threads::current() } else { ANY_THREAD }, Release);
+        Ok(heap)
+    }
+
+    /// The heap at that address, if there is one. Lua's own allocator ignores its `ud`, so some code passes anything.
+    #[inline(always)]
+    pub fn at(address: usize) -> Option<&'static Self> {
+        HEAPS.get(address.wrapping_sub(HEAPS.as_ptr().addr()) / size_of::<Self>())
+    }
+
+    /// # Safety
+    /// The caller holds a live block of the page.
+    pub unsafe fn of(page: *mut Page) -> &'static Self {
+        // SAFETY: as the caller ensures.
+        &HEAPS[unsafe { (*page).heap_number } as usize % MAX_HEAPS]
+    }
+
+    /// The blocks, if this thread owns them.
+    ///
+    /// # Safety
+    /// The result is dropped before any other method of a heap is called.
+    #[inline(always)]
+    pub unsafe fn blocks_if_owned<'a>(&self) -> Option<&'a mut Blocks> {
+        let owner = self.owner.load(Relaxed);
+        // SAFETY: a heap with an owner has blocks, which no other thread touches.
+        (owner == ANY_THREAD || owner == threads::current())
+            .then(|| unsafe { &mut *self.blocks.load(Relaxed) })
+    }
+
+    /// Runs `work` if this thread owns the heap or can take it over. `work` must not call the allocator.
+    #[inline(always)]
+    pub fn with_blocks<T>(&self, work: impl FnOnce(&mut Blocks) -> T) -> Option<T> {
+        if self.owner.load(Relaxed) == NOBODY {
+            self.take_over();
+        }
+        // SAFETY: nothing else is called until `blocks` has been used for the last time.
+        let blocks = unsafe { self.blocks_if_owned() }?;
+        if !self.freed_elsewhere.load(Relaxed).is_null() {
+            self.collect_freed_elsewhere(blocks);
+        }
+        let result = work(blocks);
+        self.statistics[0].store(blocks.segments.used_bytes(), Relaxed);
+        self.statistics[1].store(blocks.segments.reserved_bytes(), Relaxed);
+        Some(result)
+    }
+
+    #[cold]
+    fn take_over(&self) {
+        if threads::call_at_exit(disown_heaps) {
+            _ = self.owner.compare_exchange(NOBODY, threads::current(), Acquire, Relaxed);
+        }
+    }
+
+    #[cold]
+    fn collect_freed_elsewhere(&self, blocks: &mut Blocks) {
+        let mut block = self.freed_elsewhere.swap(ptr::null_mut(), Acquire);
+        while let Some(page) = segments::page_of(block) {
+            // SAFETY: `free` put the block on the list, and it still counts as live.
+            unsafe {
+                let next = block.cast::<*mut u8>().read();
+                blocks.free(page, block);
+                block = next;
+            }
+        }
+    }
+
+    /// Any thread may call this.
+    ///
+    /// # Safety
+    /// The block is a live one of this heap, `page` is its page, and the block is not used again.
+    pub unsafe fn free(&self, page: *mut Page, block: NonNull<u8>) {
+        // SAFETY: as the caller ensures.
+        match self.with_blocks(|blocks| unsafe { blocks.free(page, block.as_ptr()) }) {
+            Some(true) => self.release_if_done(),
+            Some(false) => {}
+            None => {
+                _ = self.freed_elsewhere.fetch_update(Release, Relaxed, |first| {
+                    // SAFETY: every block can hold a pointer.
+                    unsafe { block.cast::<*mut u8>().write(first) };
+                    Some(block.as_ptr())
+                });
+            }
+        }
+    }
+
+    /// The bytes in live blocks, and those reserved. Other threads than the owner get the first in whole pages.
+    pub fn statistics(&self) -> [usize; 2] {
+        let exact = self.with_blocks(|blocks| [blocks.bytes_in_use(), blocks.segments.reserved_bytes()]);
+        exact.unwrap_or_else(|| self.statistics.each_ref().map(|bytes| bytes.load(Relaxed)))
+    }
+
+    /// Notes that the heap's state is being closed. Its objects have yet to be freed.
+    pub fn close(&self) {
+        self.is_closed.store(true, Relaxed);
+        self.release_if_done();
+    }
+
+    /// Gives all memory back, if the heap is closed and empty and this thread may.
+    #[cold]
+    pub fn release_if_done(&self) {
+        if !self.is_closed.load(Relaxed) || !super::arena::allows_release(self) {
+            return;
+        }
+        // Until this thread owned the heap, the slot could have passed to another state. So ask again.
+        if self.with_blocks(|blocks| self.is_closed.load(Relaxed) && blocks.is_empty()) != Some(true) {
+            return;
+        }
+        // SAFETY: this thread owns the blocks, none is live, and `open` allocated them as a `Box` would.
+        drop(unsafe { Box::from_raw(self.blocks.swap(ptr::null_mut(), Relaxed)) });
+        self.is_closed.store(false, Relaxed);
+        let is_reusable = super::arena::hand_back(self);
+        self.owner.store(if is_reusable { UNUSED } else { RESERVED }, Release);
+    }
+}
+
+fn heaps_ever_used() -> impl Iterator<Item = &'static Heap> {
+    HEAPS.iter().take(SLOTS_USED.load(Relaxed))
+}
+
+/// Runs as a thread ends, and leaves its heaps for other threads to take over.
+unsafe extern "system" fn disown_heaps(_: *mut c_void) {
+    for heap in heaps_ever_used().filter(|heap| heap.owner.load(Relaxed) == threads::current()) {
+        heap.release_if_done();
+        _ = heap.owner.compare_exchange(threads::current(), NOBODY, Release, Relaxed);
+    }
+}
