@@ -4,10 +4,11 @@ source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 
 interpreters=$(benches/interpreters.sh)
-for suite in ${SUITES:-sweep $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+for suite in ${SUITES:-sweep heap $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
   measure=(benches/ratios.lua "$suite")
-  [ "$suite" != sweep ] || measure=(benches/sweep/run.lua)
+  [ ! -e "benches/$suite/run.lua" ] || measure=("benches/$suite/run.lua")
   while IFS=$'\t' read -r name program feature engines; do
+    [[ $suite != heap || $name != 5.[235] ]] || continue
     # Only the tables of Class have the engine that is not the default.
     [[ $suite =~ ^(class|sweep)$ && $name == 5.[14] ]] || engines=${engines%% *}
     for engine in $engines; do

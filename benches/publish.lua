@@ -41,25 +41,32 @@ local function markdown(grid)
   return table.concat(lines, "\n")
 end
 
--- The sweep is published as a summary, with a row for each Lua and engine.
+-- The sweep and the heap's programs are published as summaries, with a row for each Lua and engine.
 local function summarise(lines)
   local grid, rows = new_grid(), {}
   for line in lines do
     local lua, engine, workload, ratio = line:match("(%S+) (%S+) (%S+) %S+ (%S+)")
-    local name = ("%s, `%s`"):format(lua, engine)
-    local row = rows[name] or { count = 0, logarithms = 0 }
-    rows[name], row.count, row.logarithms = row, row.count + 1, row.logarithms + math.log(tonumber(ratio))
-    -- The worst workload comes last.
-    put(grid, name, "Geometric mean", math.exp(row.logarithms / row.count))
-    put(grid, name, "Lowest", tonumber(ratio))
-    put(grid, name, "Which", workload)
+    local name = suite == "sweep" and ("%s, `%s`"):format(lua, engine) or lua
+    local row, named =
+      rows[name] or { count = 0, logarithms = 0 }, ("%.2f, %s"):format(tonumber(ratio), workload)
+    rows[name] = row
+    if workload == "enemies" then
+      put(grid, name, "5,000 enemies", tonumber(ratio))
+    else
+      -- The workloads come from best to worst.
+      row.count, row.logarithms = row.count + 1, row.logarithms + math.log(tonumber(ratio))
+      row.best = row.best or named
+      put(grid, name, "Geometric mean", math.exp(row.logarithms / row.count))
+      put(grid, name, "Lowest", named)
+      put(grid, name, "Highest", row.best)
+    end
   end
   return grid
 end
 
 local grids, default_engine, lines = {}, {}, io.lines(arg[2])
-if suite == "sweep" then
-  grids.sweep, lines = summarise(lines), function() end
+if suite == "sweep" or suite == "heap" then
+  grids[suite], lines = summarise(lines), function() end
 end
 for line in lines do
   local lua, engine, workload, contender, ratio = line:match("(%S+) (%S+) (%S+) (%S+) (%S+)")

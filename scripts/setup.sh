@@ -45,6 +45,10 @@ case $1 in
     [ "$1" = bench ] || debian g++:c++ libtolua++5.1-dev:tolua++5.1 liblua5.1-0-dev:/usr/include/lua5.1/lua.h || true
     conda_forge luajit-openresty luajit luajit-openresty || true
     ;;
+  allocators)
+    libraries=/usr/lib/$(cc -dumpmachine)
+    debian "libmimalloc2.0:$libraries/libmimalloc.so.2" "libjemalloc2:$libraries/libjemalloc.so.2"
+    ;;
   rock)
     debian luarocks:luarocks zip:zip
     ;;

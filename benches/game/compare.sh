@@ -31,9 +31,10 @@ for setup in class ${SETUPS:-fastclass heap late mod native_mod leaks}; do
 done
 echo "The results are the same."
 
-sides="fastclass lua heap small_pages class_heap"
-[[ $LUA != *jit* ]] || sides=${sides/ lua/}
+sides="fastclass heap small_pages class_heap"
+[[ $LUA == *jit* ]] || sides="$sides lua mimalloc jemalloc"
 if [ "${ROUNDS:=5}" != 0 ]; then
+  scripts/setup.sh allocators
   echo "== times faster than with class.lua, in CPU time, over $ROUNDS rounds"
   env -u STABLE benches/game/race.py "$DST_SCRIPTS" "$LUA" "$ROUNDS" ${SIDES:-$sides}
 fi

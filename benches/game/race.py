@@ -21,6 +21,9 @@ SIDES: dict[str, tuple[str, dict[str, str]]] = {
     "heap": ("fastclass", {"HEAP": "default"}),
     "small_pages": ("fastclass", {"HEAP": "small_pages"}),
     "class_heap": ("class", {"HEAP": "default"}),
+    # The heap's peers. LuaJIT does not use malloc, so they are for stock Lua.
+    "mimalloc": ("fastclass", {"LD_PRELOAD": "libmimalloc.so.2"}),
+    "jemalloc": ("fastclass", {"LD_PRELOAD": "libjemalloc.so.2"}),
 }
 PHASES = ("spawn", "tick")
 
@@ -41,6 +44,8 @@ def wait_for(runner: subprocess.Popen[str], figures: dict[str, float]) -> None:
             status = Path(f"/proc/{runner.pid}/status").read_text()
             figures["peak"] = float(re.search(r"VmHWM:\s+(\d+)", status)[1])
             return
+        if "cannot be preloaded" in line:
+            sys.exit(line)
         if timing := re.match(r"(\w+) ([\d.]+) s", line):
             figures[timing[1]] = float(timing[2])
         said += line
