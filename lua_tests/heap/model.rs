@@ -3,6 +3,8 @@
 
 #[path = "../../src/vm/heap/blocks.rs"]
 mod blocks;
+#[path = "../../src/vm/heap/huge_pages.rs"]
+mod huge_pages;
 #[path = "../../src/vm/heap/segment_map.rs"]
 mod segment_map;
 #[path = "../../src/vm/heap/segments.rs"]
@@ -109,4 +111,20 @@ fn a_few_survivors_keep_only_their_pages() {
     assert!(model.blocks.segments.reserved_bytes() < 6 << 20);
     (0..40_000).for_each(|_| model.allocate(512));
     model.check_totals();
+}
+
+#[test]
+fn huge_pages_are_asked_for_unless_they_cost_much_more_than_small_ones() {
+    let huge_pages_in_64 = |huge_cost, small_cost| {
+        let (mut policy, mut count) = (huge_pages::Policy::new(), 0);
+        for _ in 0..64 {
+            policy.fill_with(|as_huge_page| {
+                count += usize::from(as_huge_page);
+                std::time::Duration::from_millis(if as_huge_page { huge_cost } else { small_cost })
+            });
+        }
+        count
+    };
+    assert_eq!([huge_pages_in_64(0, 1), huge_pages_in_64(3, 1), huge_pages_in_64(9, 1)], [64, 64, 4]);
+    assert_eq!(huge_pages_in_64(9, 8), 49);
 }

@@ -9,6 +9,7 @@
 mod allocator;
 mod arena;
 mod blocks;
+mod huge_pages;
 mod ownership;
 mod segment_map;
 mod segments;

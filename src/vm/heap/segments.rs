@@ -4,6 +4,7 @@
 //! its [`Page`]. Pages come from the oldest segment that has one free, which lets the newest ones empty. A free page
 //! is *spare* while it still takes up memory, and *discarded* once the system has been told to take that back.
 
+use super::huge_pages::Policy;
 use super::segment_map;
 use super::system::{self, SEGMENT_BYTES, sanitizer};
 use std::ptr;
@@ -63,6 +64,7 @@ pub struct Segments {
     used_pages: usize,
     spare_pages: usize,
     settings: Settings,
+    policy: Policy,
 }
 
 #[inline(always)]
@@ -88,8 +90,14 @@ unsafe fn release(segment: *mut Header) {
 impl Segments {
     /// Gets the first segment, or fails.
     pub fn new(settings: Settings) -> Option<Self> {
-        let mut segments =
-            Self { all: Vec::new(), first_with_free_page: 0, used_pages: 0, spare_pages: 0, settings };
+        let mut segments = Self {
+            all: Vec::new(),
+            first_with_free_page: 0,
+            used_pages: 0,
+            spare_pages: 0,
+            settings,
+            policy: Policy::new(),
+        };
         segments.grow()?;
         Some(segments)
     }
@@ -143,8 +151,11 @@ impl Segments {
     /// Adds a segment.
     fn grow(&mut self) -> Option<()> {
         self.all.try_reserve(1).ok()?;
+        let segment = system::map()?;
         // A small state would pay for all of a huge page, so the first segment has none.
-        let segment = system::map(self.settings.huge_pages && !self.all.is_empty())?;
+        if self.settings.huge_pages && !self.all.is_empty() {
+            self.policy.fill_with(|as_huge_page| system::fill(segment, as_huge_page));
+        }
         let header = segment.cast::<Header>();
         // SAFETY: the segment is new and zeroed, which is a valid header.
         unsafe {

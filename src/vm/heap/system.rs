@@ -1,6 +1,7 @@
 //! Gets segments of memory from the operating system, each aligned to its size, and gives them back.
 
 use std::ptr::{self, NonNull};
+use std::time::Duration;
 
 /// The size of a huge page.
 pub const SEGMENT_BYTES: usize = 2 << 20;
@@ -9,7 +10,7 @@ pub const SEGMENT_BYTES: usize = 2 << 20;
 mod platform {
     use super::*;
 
-    pub fn map(huge_pages: bool) -> Option<NonNull<u8>> {
+    pub fn map() -> Option<NonNull<u8>> {
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
         // Twice the size is sure to contain an aligned segment.
         // SAFETY: this makes a new mapping, and unmaps only parts of that.
@@ -24,9 +25,6 @@ mod platform {
             libc::munmap(twice, SEGMENT_BYTES - after);
             if after > 0 {
                 libc::munmap(segment.byte_add(SEGMENT_BYTES), after);
-            }
-            if huge_pages {
-                advise_huge_pages(segment.cast(), true);
             }
             NonNull::new(segment.cast())
         }
@@ -48,8 +46,8 @@ mod platform {
         }
     }
 
-    fn advise_huge_pages(_segment: *mut u8, _is_wanted: bool) {
-        #[cfg(any(target_os = "linux", target_os = "android"))]
+    pub(super) fn advise_huge_pages(_segment: *mut u8, _is_wanted: bool) {
+        #[cfg(target_os = "linux")]
         // SAFETY: this advice changes no contents.
         unsafe {
             let advice = if _is_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
@@ -75,7 +73,7 @@ mod platform {
 
     /// Windows cannot release part of a reservation. So this finds a large enough range, releases it, and asks for
     /// the aligned part. If another thread takes that first, the block comes from the default allocator.
-    pub fn map(_huge_pages: bool) -> Option<NonNull<u8>> {
+    pub fn map() -> Option<NonNull<u8>> {
         // SAFETY: both calls make new reservations, and only the first is released.
         unsafe {
             let twice =
@@ -98,10 +96,38 @@ mod platform {
 }
 
 /// A zeroed segment, or `None` if the system refuses.
-pub fn map(huge_pages: bool) -> Option<*mut u8> {
-    let segment = platform::map(huge_pages)?.as_ptr();
+pub fn map() -> Option<*mut u8> {
+    let segment = platform::map()?.as_ptr();
     sanitizer::watch(segment, true);
     Some(segment)
+}
+
+/// Has Linux provide all of a new segment now, as one huge page or as small ones that it may join later. Returns the
+/// processor time that this took. Before Linux 5.14 it only gives the advice, and elsewhere it does nothing.
+#[cfg(target_os = "linux")]
+pub fn fill(segment: *mut u8, as_huge_page: bool) -> Duration {
+    fn thread_time() -> Duration {
+        // SAFETY: zeros are a valid time, and the call writes only that.
+        let time = unsafe {
+            let mut time = std::mem::zeroed();
+            libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut time);
+            time
+        };
+        Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
+    }
+    let started = thread_time();
+    platform::advise_huge_pages(segment, as_huge_page);
+    // SAFETY: this advice changes no contents.
+    unsafe { libc::madvise(segment.cast(), SEGMENT_BYTES, libc::MADV_POPULATE_WRITE) };
+    if !as_huge_page {
+        platform::advise_huge_pages(segment, true);
+    }
+    thread_time().saturating_sub(started)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn fill(_segment: *mut u8, _as_huge_page: bool) -> Duration {
+    Duration::ZERO
 }
 
 /// # Safety
