@@ -42,6 +42,7 @@ case $1 in
     # The tests build stock Luas from source where there are none, and say what they leave out.
     debian lua5.1:lua5.1 lua5.2:lua5.2 lua5.3:lua5.3 lua5.4:lua5.4 luajit:luajit lua-busted:busted \
       lua-penlight:/usr/share/lua/5.1/pl locales-all:/usr/lib/locale/de_DE.utf8 || true
+    [ "$1" = test ] || debian lua-bitop:/usr/share/doc/lua-bitop || true
     [ "$1" = bench ] || debian g++:c++ libtolua++5.1-dev:tolua++5.1 liblua5.1-0-dev:/usr/include/lua5.1/lua.h || true
     conda_forge luajit-openresty luajit luajit-openresty || true
     ;;

@@ -29,7 +29,8 @@ if arg[1] == "--side" then
   local checksum
   repeat
     checksum, runs = run(), runs + 1
-  until os.clock() - started > 0.3
+  -- The game runs for longer, as an allocator shows its worth only after many collections.
+  until os.clock() - started > (arg[3] == "enemies" and 2 or 0.3)
   return print((os.clock() - started) / runs, checksum)
 end
 

@@ -5,10 +5,10 @@
 //!
 //! - The *current* page of a class serves its allocations: first freed blocks, then fresh ones.
 //! - When it is full it is *put aside*.
-//! - When a quarter of its blocks have been freed it is *listed*, to become current again. Reusing it sooner would
+//! - When half of its blocks have been freed it is *listed*, to become current again. Reusing it sooner would
 //!   scatter new objects over a few gaps. When all are freed, it goes back to `segments.rs`.
 
-use super::segments::{Page, Segments};
+use super::segments::{PAGE_BYTES, Page, Segments};
 use super::system::sanitizer::{self, GUARD_BYTES};
 use std::ptr::{self, NonNull};
 
@@ -110,10 +110,11 @@ impl Blocks {
                 (*page).heap_number = self.heap_number;
             } else {
                 self.unlist(page);
+                sort_free_list(page);
             }
             let full = self.current[class];
             if !full.is_null() {
-                (*full).reuse_at = (*full).used - (*full).used / 4;
+                (*full).reuse_at = (*full).used / 2;
             }
             (*page).reuse_at = CURRENT;
             self.current[class] = page;
@@ -178,5 +179,37 @@ impl Blocks {
                 (*next).previous = previous;
             }
         }
+    }
+}
+
+/// Puts a page's freed blocks in the order of their addresses. Otherwise each cycle of the collector shuffles them
+/// further, until the processor can no longer guess which memory a program will want next.
+///
+/// # Safety
+/// The page is in use.
+unsafe fn sort_free_list(page: *mut Page) {
+    // A bit for each place where a block could start.
+    let mut is_free = [0u64; PAGE_BYTES / ALIGNMENT / 64];
+    // SAFETY: each freed block lies in the page, and starts with the address of the next.
+    unsafe {
+        let start = (*page).end.sub(PAGE_BYTES);
+        let mut block = (*page).free;
+        while !block.is_null() {
+            let place = block.addr() % PAGE_BYTES / ALIGNMENT;
+            is_free[place / 64] |= 1 << (place % 64);
+            sanitizer::allow(block, ALIGNMENT);
+            block = block.cast::<*mut u8>().read();
+        }
+        for (word, mut bits) in is_free.into_iter().enumerate().rev() {
+            while bits != 0 {
+                let bit = bits.ilog2() as usize;
+                bits ^= 1 << bit;
+                let lower = start.add((word * 64 + bit) * ALIGNMENT);
+                lower.cast::<*mut u8>().write(block);
+                sanitizer::forbid(lower, ALIGNMENT);
+                block = lower;
+            }
+        }
+        (*page).free = block;
     }
 }

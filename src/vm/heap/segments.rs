@@ -11,7 +11,7 @@ use std::ptr;
 
 /// One for each bit of a `u64`.
 const PAGES_IN_SEGMENT: usize = 64;
-const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
+pub const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
 /// The first page of a segment is this much shorter.
 const HEADER_BYTES: usize = 4096;
 /// Fewer spare pages than this are not worth returning.
