@@ -37,7 +37,7 @@ const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
     ("support.compile", support::compile::add_functions),
     ("support.deep_copy", support::deep_copy::add_functions),
     ("support.runtime", support::runtime::add_functions),
-    ("tracking.references", tracking::references::add_functions),
+    ("tracking.search.references", tracking::search::references::add_functions),
 ];
 
 /// `name` is that of a submodule, or "init" for fastclass itself. Stack: anything -> the module

@@ -117,6 +117,19 @@ describe("tracking", function()
     assert.is_nil(row_of(Sound))
   end)
 
+  it("counts no garbage that finalizers hand on for several cycles", function()
+    local function hand_on(object, times)
+      h.finalizable(function()
+        return times > 0 and hand_on(object, times - 1)
+      end)
+    end
+    local Socket = Class(function(self)
+      hand_on(self, 2)
+    end)
+    coroutine.wrap(make)(Socket, 9)
+    assert.is_nil(row_of(Socket))
+  end)
+
   it("shows no more rows than it is asked for", function()
     local rows = { { name = "A", source = "a", count = 2 }, { name = "B", source = "b", count = 1 } }
     assert.equal("count  class  source\n    2  A      a\nand 1 more", tracking.report(rows, 1))

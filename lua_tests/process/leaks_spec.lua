@@ -1,4 +1,5 @@
 -- In a process of its own, since a test framework holds on to a great deal.
+local h = require("lua_tests.support.helpers")
 local lua = require("lua_tests.support.process").lua
 
 -- The classes are class.lua's own, and nothing is started or installed.
@@ -60,13 +61,106 @@ describe("leaks", function()
       Again = Kept]],
       [[
       local asked = 0
-      local rows = tracking.leaks(function(instance) asked = asked + 1 return getmetatable(instance) ~= Box or error("no", 0) end)
+      local is_kept = {}
+      for _, instance in ipairs(Kept) do is_kept[instance] = true end
+      local rows = tracking.leaks(function(instance)
+        asked = asked + (is_kept[instance] and 1 or 0)
+        return is_kept[instance] and (getmetatable(instance) ~= Box or error("no", 0))
+      end)
       print(asked, #rows, rows[1].name, rows[2].name, rows[3].name, tracking.report(rows):match("[^\n]*$"))]]
     )
     assert.equal(
       "5\t4\tBare\tLegacy\tModern\t1 were taken for alive, as the test raised an error: no\n",
       output
     )
+  end)
+
+  it("knows the objects of other libraries, by the name that their class has", function()
+    local output = leaks_of([[
+      local Enemy = { name = "Enemy" } Enemy.__index = Enemy
+      local Boss = setmetatable({ name = "Boss", is_dead = true }, Enemy) Boss.__index = Boss
+      local methods = {} methods.__index = methods
+      local Middle = { name = "Middle", __instanceDict = methods }
+      local world = require("fastclass.ecs").World()
+      Kept = { setmetatable({ is_dead = true }, Enemy), setmetatable({}, Boss), world:CreateEntity(),
+        setmetatable({ class = Middle, is_dead = true }, methods), setmetatable({ is_dead = true }, { __mode = "k" }) }
+      Kept[3].is_dead = true]])
+    assert.equal("Boss Enemy Entity Middle ", output:gsub("1 (%a+) [^\n]*\n", "%1 "))
+  end)
+
+  it("mentions errors on other libraries' objects only if there is no row", function()
+    local output = leaks_of(
+      "Strict = setmetatable({}, { __index = function() error('no', 0) end })",
+      [[
+      print(tracking.report(tracking.leaks(is_dead)):match("[^\n]*$"))
+      Held = Dead("a")
+      print(tracking.report(tracking.leaks(is_dead)):match("%S*$"))]]
+    )
+    assert.equal("1 were taken for alive, as the test raised an error: no\nHeld\n", output)
+  end)
+
+  it("finds what only a local holds, also from a coroutine where Lua can show it", function()
+    local output = leaks_of(
+      "",
+      [[
+      local cache = { Dead("a"), Dead("a") }
+      show(tracking.leaks(is_dead))
+      print(tracking.why(cache[1]))
+      print(tracking.report(coroutine.wrap(tracking.leaks)(is_dead)):match("[^\n]*$"))]]
+    )
+    assert.matches("^2 a unknown local cache%[%*%]\nlocal cache%[1%]\n", output)
+    local is_hidden = _VERSION == "Lua 5.1" and os.getenv("SUBJECT") == "file"
+    assert.matches(is_hidden and "search from there\n$" or "local cache%[%*%]\n$", output)
+  end)
+
+  h.it_if(h.is_luajit, "only LuaJIT has traces", it, pending)("finds what only a trace holds", function()
+    local output = leaks_of([[
+      local level = Dead("level")
+      level.ticks = 0
+      local function tick() level.ticks = level.ticks + 1 end
+      for _ = 1, 1000 do tick() end]])
+    assert.matches("^1 level mod.lua:3 a LuaJIT trace %-> upvalue level\n$", output)
+  end)
+
+  it("gives bytes, and steps that keep nothing alive", function()
+    local output = leaks_of(
+      "Held = { pack = Dead('a') } Held.pack.map = ('x'):rep(1e6)",
+      [[
+      local row = tracking.leaks(is_dead)[1]
+      local last = row.steps[3]
+      print(row.bytes > 1e6 and row.bytes < 1.01e6, #row.steps, last.relation, last.key, last.object == Held.pack)
+      Held = nil collectgarbage() collectgarbage()
+      print(last.object)]]
+    )
+    assert.equal("true\t3\tfield\tpack\ttrue\nnil\n", output)
+  end)
+
+  it(
+    "with pauses, reports only chains that still hold, and follows an object to a neighbouring list",
+    function()
+      local output = leaks_of(
+        "Due = { { [Dead('moved')] = true }, {} } Freed = Dead('freed') Big = {} for i = 1, 9000 do Big[i] = {} end",
+        [[
+      local pauses = 0
+      show(tracking.leaks(is_dead, {
+        pause = function() pauses = pauses + 1 end,
+        review = function(rows) print(#rows) Freed, Due[2][next(Due[1])], Due[1] = nil, true, nil end,
+      }))
+      print(pauses > 3)]]
+      )
+      assert.equal("2\n1 moved unknown Due[2] -> key\ntrue\n", output)
+    end
+  )
+
+  h.it_if(not h.is_puc51, "Lua 5.1 cannot say", it, pending)("leaves a stopped collector stopped", function()
+    local output = leaks_of(
+      "",
+      [[
+      collectgarbage("stop")
+      tracking.leaks(is_dead) tracking.grown(tracking.scan(), tracking.scan()) tracking.why(Box) tracking.census()
+      print(collectgarbage("isrunning"))]]
+    )
+    assert.equal("false\n", output)
   end)
 
   it("prefers the sources that it is told to, and ignores the holders that it is told to", function()
@@ -137,6 +231,20 @@ describe("scan", function()
     assert.equal("1 weather w.lua:1\n", output)
   end)
 
+  it(
+    "gives no class the name of another on its line, and prefers the alias that the file is named after",
+    function()
+      local output = leaks_of(
+        [[
+      local compile = loadstring or load
+      compile("First = Class(function() end) Second = Class(function() end) Kept = { First(), Second() }")()
+      compile("Vector3 = Class(function() end) Point = Vector3 Kept[3] = Point()", "@gone/vector3.lua")()]],
+        "for _, row in ipairs(tracking.scan()) do print(row.name, _G[row.name] == row.class) end"
+      )
+      assert.equal("First\ttrue\nSecond\ttrue\nVector3\ttrue\n", output)
+    end
+  )
+
   it("reads each file once, however many classes it has, and names a returned class after it", function()
     local output = lua([[
       local path, open, opened = os.tmpname(), io.open, 0
@@ -168,6 +276,79 @@ describe("grown", function()
       print(select(2, pcall(tracking.grown, Before, {})))]]
     )
     assert.matches("^30 %- mod.lua:2 Note %-> upvalue log\n[^\n]*two calls of scan[^\n]*\n$", output)
+  end)
+end)
+
+describe("grown finds", function()
+  for name, case in pairs({
+    ["many small lists"] = {
+      "Props = {} for i = 1, 200 do Props[i] = { joints = {} } end",
+      "for _, prop in ipairs(Props) do for i = 1, 5 do prop.joints[i] = i end end",
+      "1000 entries Props[*].joints",
+    },
+    ["a linked list"] = {
+      "for _ = 1, 100 do List = { rest = List } end",
+      "for _ = 1, 300 do List = { rest = List } end",
+      "300 links List.rest",
+    },
+    ["a tree"] = {
+      "local function tree(n) return n > 0 and { left = tree(n - 1), right = tree(n - 1) } or {} end Tree = { left = tree(4) }",
+      "local function sprout(at) if at.left then sprout(at.left) sprout(at.right) else at.left, at.right = {}, {} end end sprout(Tree.left)",
+      "30 entries Tree.left",
+    },
+    ["a string"] = { "Log = { text = '' }", "Log.text = ('x'):rep(1e5)", "1 text Log.text" },
+    ["a few large entries"] = {
+      "Maps = {}",
+      "Maps.a, Maps.b = ('x'):rep(1e5), ('y'):rep(1e5)",
+      "2 entries Maps",
+    },
+    ["a list that is replaced by a longer copy"] = {
+      "function Copy(n) local list = {} for i = 1, n do list[i] = i end return list end Box = { list = Copy(100) }",
+      "Box.list = Copy(150)",
+      "50 entries Box.list",
+    },
+    ["one entry as one"] = {
+      "Steady = {} for i = 1, 63 do Steady[i] = i end",
+      "Steady[64] = 1",
+      "1 entries Steady",
+    },
+    ["nothing in a new table"] = {
+      "Players = {}",
+      "Players[1] = {} for i = 1, 200 do Players[1][i] = i end",
+      "nothing",
+    },
+    ["nothing where entries only move"] = {
+      "Lists = { {}, {} } for i = 1, 99 do Lists[1][i] = i end",
+      "for i = 1, 99 do Lists[1][i], Lists[2][i] = nil, i end",
+      "nothing",
+    },
+  }) do
+    it(name .. ", with one walk or two", function()
+      local output = leaks_of(
+        case[1],
+        ([[
+        local before = tracking.scan()
+        run("play.lua", %q)
+        for _, after in ipairs({ tracking.scan(), tracking.scan({ since = before }) }) do
+          local row = tracking.grown(before, after)[1]
+          print(row and row.bytes > 0 and ("%%d %%s %%s"):format(row.count, row.kind, row.chain) or "nothing")
+        end]]):format(case[2])
+      )
+      local first, second = output:match("^(.-)\n(.-)\n$")
+      assert.same({ case[3], case[3] }, { first:sub(1, #case[3]), second:sub(1, #case[3]) })
+    end)
+  end
+
+  it("growth in every member, from a sample of them", function()
+    local output = leaks_of(
+      "All = {} for i = 1, 400 do All[i] = { notes = {} } end",
+      [[
+      local members = { of = All, group = type }
+      local before = tracking.scan({ members = members })
+      for _, member in ipairs(All) do member.notes[1], member.notes[2] = 1, 2 end
+      show(tracking.grown(before, tracking.scan({ members = members, since = before })))]]
+    )
+    assert.equal("800 - unknown All[*].notes\n", output)
   end)
 end)
 

@@ -16,7 +16,7 @@ local SERIAL, detach = books_of.SERIAL, removal.detach
 ---@field world fastclass.World|false false once it has been removed
 ---@field _kinds table<table, fastclass.Kind>|false its world's; false from the start of its removal
 ---@field _books table
-local Entity = {}
+local Entity = { __name = "Entity" }
 
 ---Raises unless a method may go on.
 ---@param entity any

@@ -1,8 +1,7 @@
 -- The kinds of class that fastclass knows. Each describes itself in the `dialect.lua` of its folder.
 local host = require("support.host")
-local runtime = require("support.runtime")
 
-local ipairs, rawequal, type = host.ipairs, host.rawequal, host.type
+local ipairs, type = host.ipairs, host.type
 
 ---Makes a used instance what it was before its constructor ran, without allocating. It returns false if
 ---the instance has been changed beyond repair.
@@ -58,24 +57,5 @@ function dialects.class_of(object, metatable)
     end
   end
 end
-
----@return fun(object: table, metatable: any): table?, fastclass.Dialect? class_of the same, quicker for many objects
-function dialects.recogniser()
-  local dialect_of = {}
-  return function(object, metatable)
-    local dialect = dialect_of[metatable]
-    if dialect then
-      return metatable, dialect
-    end
-    local class
-    class, dialect = dialects.class_of(object, metatable)
-    if class and rawequal(class, metatable) then
-      dialect_of[class] = dialect
-    end
-    return class, dialect
-  end
-end
-
-runtime.jit_off(dialects.recogniser, true)
 
 return dialects

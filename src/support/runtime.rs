@@ -9,7 +9,7 @@ pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
 }
 
 /// Stack: value -> boolean
-extern "C-unwind" fn is_c_function(mut lua: Stack) -> Results {
+pub extern "C-unwind" fn is_c_function(mut lua: Stack) -> Results {
     lua.set_top(1);
     lua.push_bool(lua.is_c_function(1));
     lua.results(1)

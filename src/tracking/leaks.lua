@@ -1,130 +1,221 @@
--- What keeps objects alive: `why` for one, and `leaks` for all that ought to be gone.
-local chains = require("tracking.chains")
-local dialects = require("support.dialects")
+-- What keeps objects alive: `why` and `chain_to` for one, and `leaks` for all that ought to be gone.
+local chains = require("tracking.search.chains")
+local classes = require("tracking.names.classes")
+local collector = require("tracking.collector")
 local host = require("support.host")
 local names = require("tracking.names")
+local references = require("tracking.search.references")
+local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
-local search = require("tracking.search")
-local walk = require("tracking.walk")
 
 runtime.jit_off(true, true)
 
-local error, ipairs, next, pcall, rawequal = host.error, host.ipairs, host.next, host.pcall, host.rawequal
-local type = host.type
+local error, ipairs, pcall, rawequal, type = host.error, host.ipairs, host.pcall, host.rawequal, host.type
 
-local holders = {}
+local leaks = {}
+
+---Walks everything, and lists the functions on the way if `options.review` will want them.
+---@param walk fastclass.Walk
+---@param options fastclass.SearchOptions
+---@param callers fastclass.Root[]
+---@return function[]
+local function traverse(walk, options, callers)
+  local sample, functions = { weights = {} }, {}
+  walk.on_function = options.review
+    and function(found)
+      functions[#functions + 1] = not sample.outside and found or nil
+    end
+  roots.traverse(walk, options, callers, sample)
+  return functions
+end
+
+---Lets `options.review` see the rows. It may pause, so they are then made anew from the chains that still hold.
+---@param make_rows fun(): fastclass.Row[]
+---@param options fastclass.SearchOptions
+---@param functions function[]
+---@return fastclass.Row[]
+local function reviewed(make_rows, options, functions)
+  if options.review then
+    options.review(make_rows(), functions)
+  end
+  return make_rows()
+end
+
+---@param object any
+local function expect_object(object)
+  if not references.IS_OBJECT[type(object)] then
+    error("expected a table, function, userdata or coroutine, got " .. type(object), 3)
+  end
+end
+
+---@param object any
+---@param options fastclass.SearchOptions
+---@return fastclass.Walk
+local function new_walk_to(object, options)
+  local walk = roots.new_walk(options)
+  walk.target = object
+  walk.set_holder(object, nil)
+  return walk
+end
 
 ---@param object table|function|userdata|thread
 ---@param ignore? any[]
 ---@return string?
-function holders.why(object, ignore)
-  if not search.IS_OBJECT[type(object)] then
-    error("expected a table, function, userdata or coroutine, got " .. type(object), 2)
-  end
+function leaks.why(object, ignore)
+  expect_object(object)
   rows.expect_table(ignore or {}, "a list of the holders to ignore")
+  local options = { ignore = ignore }
+  local callers = roots.of_callers(options)
   return (
-    walk.undisturbed(function()
-      local state = walk.new({ ignore = ignore })
-      state.target, state.holders[object] = object, nil
-      walk.from_roots(state)
-      return state.holders[object] and chains.text(chains.steps_to(chains.to(state, { object })[1], true))
+    collector.with_gc_stopped(function()
+      local walk = new_walk_to(object, options)
+      traverse(walk, options, callers)
+      return walk.holder_of(object)
+        and chains.text(chains.path_to(chains.to(walk, { object }, options)[object], true))
     end)
   )
 end
 
+---@param object table|function|userdata|thread
+---@param options? fastclass.SearchOptions|{ past?: table[] }
+---@return fastclass.Row?
+function leaks.chain_to(object, options)
+  expect_object(object)
+  options = roots.checked_options(options)
+  local callers = roots.of_callers(options)
+  return (
+    collector.run_search(options, function()
+      local walk = new_walk_to(object, options)
+      for _, holder in ipairs(options.past or {}) do
+        local filter = walk.filters[holder]
+        walk.filters[holder] = function(held, relation, key)
+          return rawequal(held, object) or filter and filter(held, relation, key)
+        end
+      end
+      local functions = traverse(walk, options, callers)
+      return reviewed(function()
+        local link = walk.holder_of(object) and chains.to(walk, { object }, options)[object]
+        local row = link and not link.is_lost and chains.row_of(chains.group_of({}, link, "")) or nil
+        if row then
+          row.count = 1
+        end
+        return rows.finished({ row })
+      end, options, functions)[1]
+    end)
+  )
+end
+
+---A dead object that something alive holds.
 ---@class fastclass.Cause
 ---@field label string
 ---@field count integer itself, and the dead objects that only dead ones hold
+---@field bytes integer of all that only it holds
 
----Walks as far as the dead objects, and only then through each. So those met first are the causes.
----@param state fastclass.Walk
----@param label_of fun(object: table, metatable: table?): string?
+---Walks as far as the dead objects, and only then through each. So those that are met first are the causes.
+---@param walk fastclass.Walk
+---@param options fastclass.SearchOptions
+---@param callers fastclass.Root[]
+---@param label_of fun(object: table, metatable: table?): string? nil for an object that is alive
 ---@return table[] objects
----@return fastclass.Cause[] causes
-local function find_causes(state, label_of)
+---@return table<table, fastclass.Cause> causes
+---@return function[] functions
+local function find_causes(walk, options, callers, label_of)
   local objects, causes = {}, {}
-  local start, cause
-  function state.meet(object, metatable)
-    local label = not rawequal(object, start) and label_of(object, metatable)
-    if label and cause then
-      cause.count = cause.count + 1
-    elseif label then
-      objects[#objects + 1], causes[#causes + 1] = object, { label = label, count = 1 }
+  function walk.on_instance(object, metatable)
+    local label = label_of(object, metatable)
+    if label then
+      objects[#objects + 1], causes[object] = object, { label = label, count = 1, bytes = 0 }
       return true
     end
   end
-  walk.from_roots(state)
+  local functions = traverse(walk, options, callers)
 
-  for position, object in ipairs(objects) do
-    start, cause = object, causes[position]
-    search.spread(state, { start })
+  for _, start in ipairs(objects) do
+    local cause, bytes_before = causes[start], walk.bytes
+    function walk.on_instance(object, metatable)
+      if not rawequal(object, start) and label_of(object, metatable) then
+        cause.count = cause.count + 1
+      end
+    end
+    walk.run_from(start)
+    cause.bytes = walk.bytes - bytes_before
   end
-  return objects, causes
+  return objects, causes, functions
 end
 
----@param links fastclass.Link[]
----@param causes fastclass.Cause[]
+---@param walk fastclass.Walk
+---@param objects table[]
+---@param causes table<table, fastclass.Cause>
+---@param options fastclass.SearchOptions
 ---@return fastclass.Row[]
-local function grouped(links, causes)
-  local groups = {}
-  for position, link in ipairs(links) do
-    local steps, cause, source = chains.steps_to(link), causes[position], chains.source_of(link)
-    local pattern = chains.text(steps, function(place)
-      return steps[place].may_vary
-    end)
-    local key = #cause.label .. ":" .. cause.label .. #source .. ":" .. source .. pattern
-    local group = groups[key]
-      or { steps = steps, varies = {}, count = 0, name = cause.label, source = source }
-    groups[key], group.count = group, group.count + cause.count
-    for place, first in ipairs(group.steps) do
-      group.varies[place] = group.varies[place] or steps[place].step ~= first.step
+local function rows_of(walk, objects, causes, options)
+  local link_of, groups, list = chains.to(walk, objects, options), {}, {}
+  for _, object in ipairs(objects) do
+    if not link_of[object].is_lost then
+      local cause = causes[object]
+      local group = chains.group_of(groups, link_of[object], cause.label)
+      group.label, group.count, group.bytes =
+        cause.label, (group.count or 0) + cause.count, (group.bytes or 0) + cause.bytes
     end
   end
-
-  local list = {}
-  for _, group in next, groups do
-    local chain = chains.text(group.steps, function(place)
-      return group.varies[place]
-    end)
-    list[#list + 1] = { count = group.count, name = group.name, chain = chain, source = group.source }
+  for position, group in ipairs(groups) do
+    local row = chains.row_of(group)
+    list[position], row.name, row.count, row.bytes = row, group.label, group.count, group.bytes
   end
   return rows.finished(list)
 end
 
+---@alias fastclass.Failures { count: integer, first?: string }
+
+---@param failures fastclass.Failures
+---@return string?
+local function note_on(failures)
+  local form = "%d were taken for alive, as the test raised an error: %s"
+  return failures.count > 0 and form:format(failures.count, rows.cell(failures.first or "?")) or nil
+end
+
 ---@param is_dead fun(instance: table): any
----@param options? { ignore?: any[], prefer?: fun(source: string): any }
+---@param options? fastclass.SearchOptions
 ---@return fastclass.Row[]
-function holders.leaks(is_dead, options)
+function leaks.leaks(is_dead, options)
   if type(is_dead) ~= "function" then
     error("expected a function that says whether an instance is dead, got " .. type(is_dead), 2)
   end
-  options = options or {}
-  rows.expect_table(options, "a table of options")
-  return walk.whole(function()
-    local state, class_of, describe = walk.new(options), dialects.recogniser(), names.describer()
-    local failures, first_problem = 0, nil
-    local objects, causes = find_causes(state, function(object, metatable)
-      local class = class_of(object, metatable)
-      if not class then
-        return nil
+  options = roots.checked_options(options)
+  local callers = roots.of_callers(options)
+  return (
+    collector.run_search(options, function()
+      local walk, class_of, describe = roots.new_walk(options), classes.recogniser(), names.describer()
+      -- A test is written for the program's own classes, so it may well raise on other tables with a metatable.
+      local failures, foreign_failures = { count = 0 }, { count = 0 }
+      local objects, causes, functions = find_causes(walk, options, callers, function(object, metatable)
+        local class, dialect = class_of(object, metatable)
+        if not class then
+          return nil
+        end
+        local succeeded, verdict = pcall(is_dead, object)
+        if not succeeded then
+          local kind = dialect and failures or foreign_failures
+          kind.count, kind.first = kind.count + 1, kind.first or type(verdict) == "string" and verdict or nil
+        elseif verdict then
+          return type(verdict) == "string" and verdict or (describe(class))
+        end
+      end)
+
+      local list = reviewed(function()
+        return rows_of(walk, objects, causes, options)
+      end, options, functions)
+      rows.notes[list] = note_on(failures)
+      if not (list[1] or rows.notes[list]) then
+        local is_blind = not options.pause and roots.is_main_thread_hidden()
+        rows.notes[list] = note_on(foreign_failures)
+          or is_blind and "this Lua does not show a coroutine the locals of the main thread; search from there"
+          or nil
       end
-      local succeeded, verdict = pcall(is_dead, object)
-      if not succeeded then
-        failures, first_problem = failures + 1, first_problem or type(verdict) == "string" and verdict
-      elseif verdict then
-        return type(verdict) == "string" and verdict or (describe(class))
-      end
+      return list
     end)
-    local list = grouped(chains.to(state, objects, options.prefer), causes)
-    rows.notes[list] = failures > 0
-        and ("%d were taken for alive, as the test raised an error: %s"):format(
-          failures,
-          rows.cell(first_problem or "?")
-        )
-      or nil
-    return list
-  end)
+  )
 end
 
-return holders
+return leaks

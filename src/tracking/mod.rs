@@ -1,1 +1,5 @@
-pub mod references;
+//! The native part of `fastclass.tracking`.
+
+pub mod search {
+    pub mod references;
+}

@@ -1,5 +1,7 @@
 -- Records instances as they are made, in weak tables, and counts those.
+local collector = require("tracking.collector")
 local definition = require("class.definition")
+local excluded = require("tracking.search.excluded")
 local host = require("support.host")
 local names = require("tracking.names")
 local origin = require("class.origin")
@@ -8,17 +10,16 @@ local recording = require("support.recording")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local set_global = require("support.globals")
-local walk = require("tracking.walk")
 
-local collectgarbage, error, getmetatable = host.collectgarbage, host.error, host.getmetatable
+local error, getmetatable = host.error, host.getmetatable
 local ipairs, next, pcall, rawget = host.ipairs, host.next, host.pcall, host.rawget
 local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
 local DEFAULT_INTERVAL, TOP = 100, 10
 ---The fewest instances between two attempts to compact a class's record.
 local CHECK_INTERVAL = 1024
 local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
----Each collection frees what the finalizers of the one before were the last to hold.
-local MAX_COLLECTIONS = 8
+---See `collect_instances`.
+local STEADY_COLLECTIONS, MAX_COLLECTIONS = runtime.has_ephemerons and 2 or 4, 12
 
 local records = {}
 
@@ -30,17 +31,17 @@ local records = {}
 ---@field sentinel { garbage?: table } holds a table weakly, so it is empty once the collector has run
 
 ---@type table<table, fastclass.ClassRecord>
-local by_class = walk.overlook(setmetatable({}, WEAK_KEYS))
+local by_class = excluded.add(setmetatable({}, WEAK_KEYS))
 
 ---The game's form of the same: the instances of each class, under its metatable.
-local by_metatable = walk.overlook(setmetatable({}, WEAK_KEYS))
+local by_metatable = excluded.add(setmetatable({}, WEAK_KEYS))
 
 ---Copies the live entries to a new weak table. Lua does not shrink a table when weak keys are cleared, and
 ---the empty space delays the next collection, during which the table grows again.
 ---@param class table
 ---@param record fastclass.ClassRecord
 local function compact(class, record)
-  local live, count = walk.overlook(setmetatable({}, WEAK_KEYS)), 0
+  local live, count = excluded.add(setmetatable({}, WEAK_KEYS)), 0
   for instance, label in next, record.instances do
     live[instance], count = label, count + 1
   end
@@ -120,44 +121,67 @@ end
 ---@return table[]
 function records.instances(class)
   local list = instances_of(class)
-  return walk.overlook(list)
+  return excluded.add(list)
 end
 
----@return table<table, integer> counts of each class that has instances
----@return integer total
-local function count_all()
-  local counts, total = {}, 0
-  for class, record in next, by_class do
-    for _ in next, record.instances do
-      counts[class], total = (counts[class] or 0) + 1, total + 1
+---@return table[] instances every recorded one, held weakly
+---@return integer count
+local function list_all()
+  local instances, count = setmetatable({}, WEAK_VALUES), 0
+  collector.with_gc_stopped(function()
+    for _, record in next, by_class do
+      for instance in next, record.instances do
+        count = count + 1
+        instances[count] = instance
+      end
+    end
+  end)
+  return instances, count
+end
+
+---Collects garbage, and returns the recorded instances that are left.
+---
+---An object that only finalizers keep stays among weak keys for as many cycles as they hand it on. From Lua 5.2 on
+---it leaves weak values at once, so those tell. Before that, we collect until the count has been steady for a while.
+---@return table<table, true>
+local function collect_instances()
+  local instances, last_count, steady = nil, nil, 0
+  for _ = 1, MAX_COLLECTIONS do
+    local count
+    instances, count = list_all()
+    collector.collect()
+    last_count, steady = count, count == last_count and steady + 1 or 1
+    if steady == STEADY_COLLECTIONS then
+      break
     end
   end
-  return counts, total
+  local is_alive = {}
+  for _, instance in next, instances do
+    is_alive[instance] = true
+  end
+  return is_alive
 end
 
 ---@return fastclass.Row[]
 function records.census()
-  local last_total
-  for _ = 1, MAX_COLLECTIONS do
-    collectgarbage()
-    local _, total = walk.undisturbed(count_all)
-    if total == last_total then
-      break
-    end
-    last_total = total
-  end
-
+  local is_alive = collect_instances()
   return (
-    walk.undisturbed(function()
+    collector.with_gc_stopped(function()
       local list, describe = {}, names.describer()
-      for class, count in next, (count_all()) do
-        local record, name, source = by_class[class], describe(class)
-        -- Finding a name reads a file, so until now instances were labelled with their source.
-        for instance in next, record.is_named and {} or record.instances do
-          record.instances[instance] = name
+      for class, record in next, by_class do
+        local count = 0
+        for instance in next, record.instances do
+          count = count + (is_alive[instance] and 1 or 0)
         end
-        record.label, record.is_named = name, true
-        list[#list + 1] = { class = class, name = name, source = source, count = count }
+        if count > 0 then
+          local name, source = describe(class)
+          -- Finding a name reads a file, so until now instances were labelled with their source.
+          for instance in next, record.is_named and {} or record.instances do
+            record.instances[instance] = name
+          end
+          record.label, record.is_named = name, true
+          list[#list + 1] = { class = class, name = name, source = source, count = count }
+        end
       end
       return rows.finished(list)
     end)

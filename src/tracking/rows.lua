@@ -1,13 +1,14 @@
 -- The lists of rows that tracking returns: their order, their difference and their text.
+local excluded = require("tracking.search.excluded")
 local host = require("support.host")
 local runtime = require("support.runtime")
-local walk = require("tracking.walk")
 
 runtime.jit_off(true, true)
 
 local error, ipairs, setmetatable, table = host.error, host.ipairs, host.setmetatable, host.table
 local tostring, type = host.tostring, host.type
 
+---types/fastclass/tracking.lua explains the fields.
 ---@class fastclass.Row
 ---@field count integer
 ---@field source string
@@ -15,6 +16,10 @@ local tostring, type = host.tostring, host.type
 ---@field class? table
 ---@field bytes? integer
 ---@field chain? string
+---@field is_merged? true whether it counts the instances of several metatables
+---@field steps? table[]
+---@field kind? "entries"|"text"|"links"
+---@field samples? { key: any, value: any }[]
 
 local rows = {}
 
@@ -31,12 +36,19 @@ function rows.expect_table(value, needed)
   end
 end
 
+---@param number number
+---@return integer nearest
+function rows.whole(number)
+  local rounded = number + 0.5 - (number + 0.5) % 1
+  return host.math.tointeger and host.math.tointeger(rounded) or rounded
+end
+
 ---@param list fastclass.Row[]
 ---@return fastclass.Row[] list largest first, and unseen by later searches
 function rows.finished(list)
   local text_of = {}
   for _, row in ipairs(list) do
-    text_of[walk.overlook(row)] = (row.name or "") .. row.source .. (row.chain or "")
+    text_of[excluded.add(row)] = (row.name or "") .. row.source .. (row.chain or "")
   end
   table.sort(list, function(a, b)
     if a.count ~= b.count then
@@ -44,7 +56,7 @@ function rows.finished(list)
     end
     return text_of[a] < text_of[b]
   end)
-  return walk.overlook(list)
+  return excluded.add(list)
 end
 
 ---@param before fastclass.Row[]
@@ -53,12 +65,14 @@ end
 function rows.diff(before, after)
   rows.expect_table(before, "the rows of an earlier census() or scan()")
   rows.expect_table(after, "the rows of a later census() or scan()")
-  local earlier, growth = {}, {}
+  -- A row for many nameless metatables has one of them as its class, and maybe another the next time.
+  local earlier, by_source, growth = {}, {}, {}
   for _, row in ipairs(before) do
     earlier[row.class or error("expected rows of census() or scan(), which have a class", 2)] = row
+    by_source[row.source] = row.is_merged and row or by_source[row.source]
   end
   for _, row in ipairs(after) do
-    local old = earlier[row.class] or { count = 0, bytes = 0 }
+    local old = earlier[row.class] or row.is_merged and by_source[row.source] or { count = 0, bytes = 0 }
     if row.count > old.count then
       local bytes = row.bytes and old.bytes and row.bytes - old.bytes
       growth[#growth + 1] = {
@@ -74,7 +88,7 @@ function rows.diff(before, after)
 end
 
 ---@param value any
----@return string
+---@return string text on one line
 function rows.cell(value)
   return value == nil and "" or (tostring(value):gsub("%c", " "))
 end

@@ -1,122 +1,126 @@
--- Counts what is alive by walking the heap, and finds the tables that grew between two such scans.
-local chains = require("tracking.chains")
-local dialects = require("support.dialects")
+-- `scan` counts the instances that are alive, by walking the heap, and `grown` says what grew between two scans.
+local classes = require("tracking.names.classes")
+local collector = require("tracking.collector")
+local excluded = require("tracking.search.excluded")
+local find_growth = require("tracking.growth")
 local host = require("support.host")
 local names = require("tracking.names")
+local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
-local search = require("tracking.search")
-local walk = require("tracking.walk")
+local sizes = require("tracking.search.sizes")
+local snapshot = require("tracking.snapshot")
 
 runtime.jit_off(true, true)
 
-local error, ipairs, next, rawget = host.error, host.ipairs, host.next, host.rawget
-local setmetatable, type = host.setmetatable, host.type
+local error, next, setmetatable, type = host.error, host.next, host.setmetatable, host.type
 
--- On a 64-bit host.
-local TABLE_BYTES, ITEM_BYTES = 64, runtime.is_luajit and 8 or 16
-local NODE_BYTES = (
-  runtime.is_luajit
-  or rawget(host.globals, "_VERSION") == "Lua 5.4"
-  or rawget(host.globals, "_VERSION") == "Lua 5.5"
-)
-    and 24
-  or 40
+local scan = {}
 
-local scans = {}
+---The snapshot behind the rows of each scan.
+---@type table<fastclass.Row[], fastclass.Snapshot>
+local snapshots = excluded.add(setmetatable({}, { __mode = "k" }))
 
----The large tables that each scan saw, as weak keys, with their counts of entries.
----@type table<fastclass.Row[], table<table, integer>>
-local sizes_of = walk.overlook(setmetatable({}, { __mode = "k" }))
+---For each scan that was given `since`: the snapshot of that one, which is weak, and what grew.
+---@type table<fastclass.Row[], { since: fastclass.Snapshot[], rows: fastclass.Row[] }>
+local growth_found = excluded.add(setmetatable({}, { __mode = "k" }))
 
----@param count number
----@return integer
-local function rounded_up(count)
-  local room = count > 0 and 1 or 0
-  while room < count do
-    room = room * 2
+---@param instance table
+---@param class table
+---@param dialect fastclass.Dialect?
+---@return integer bytes of the instance and its slots
+local function bytes_of(instance, class, dialect)
+  local bytes, slots =
+    sizes.of_table(instance), dialect and dialect.slots_of and dialect.slots_of(instance, class)
+  if slots then
+    bytes = bytes + sizes.of_table(slots)
+    for _, slot in next, slots do
+      bytes = bytes + (type(slot) == "table" and sizes.of_table(slot) or 0)
+    end
   end
-  return room
+  return bytes
 end
 
----@type fun(source: table): integer
-local bytes_of = search.bytes_of
-  or function(source)
-    local last_item, fields = 0, 0
-    for key in next, source do
-      if key == last_item + 1 or key == last_item + 2 then
-        last_item = key
-      else
-        fields = fields + 1
-      end
-    end
-    return TABLE_BYTES + rounded_up(last_item) * ITEM_BYTES + rounded_up(fields) * NODE_BYTES
-  end
-
+---@param tallies table<table, table> by class
+---@param pause? fun()
 ---@return fastclass.Row[]
-function scans.scan()
-  local callers = walk.callers()
-  return (
-    walk.whole(function()
-      local state, class_of, by_class = walk.new({}), dialects.recogniser(), {}
-      state.sizes = setmetatable({}, { __mode = "k" })
-      function state.meet(object, metatable)
-        local class, dialect = class_of(object, metatable)
-        if not (class and dialect) then
-          return
-        end
-        local row, bytes = by_class[class] or { class = class, count = 0, bytes = 0 }, bytes_of(object)
-        local slots = dialect.slots_of and dialect.slots_of(object, class)
-        if slots then
-          bytes = bytes + bytes_of(slots)
-          for _, slot in next, slots do
-            bytes = bytes + (type(slot) == "table" and bytes_of(slot) or 0)
-          end
-        end
-        by_class[class], row.count, row.bytes = row, row.count + 1, row.bytes + bytes
-      end
-      walk.from_roots(state)
-      walk.from(state, callers)
+local function rows_of(tallies, pause)
+  local list, describe, by_name = {}, names.describer(), {}
+  for class, tally in next, tallies do
+    local name, source = describe(class)
+    -- Objects that each have a metatable of their own, as proxies do, would be a row each.
+    local key = tally.is_known and class or name .. "\n" .. source
+    local row = by_name[key]
+    if row then
+      row.is_merged = true
+    else
+      row = { class = class, name = name, source = source, count = 0, bytes = 0 }
+      by_name[key], list[#list + 1] = row, row
+    end
+    row.count, row.bytes = row.count + tally.count, row.bytes + tally.bytes
+    if pause then
+      pause()
+    end
+  end
+  return rows.finished(list)
+end
 
-      local list, describe = {}, names.describer()
-      for class, row in next, by_class do
-        list[#list + 1], row.name, row.source = row, describe(class)
+---@param options? fastclass.SearchOptions
+---@return fastclass.Row[]
+function scan.scan(options)
+  options = roots.checked_options(options)
+  local before = options.since
+    and (snapshots[options.since] or error("the option since must be the result of scan()", 2))
+  local callers = roots.of_callers(options)
+  return (
+    collector.run_search(options, function()
+      local walk, class_of, tallies = roots.new_walk(options), classes.recogniser(), {}
+      local after, functions, finish_snapshot = snapshot.start(walk, options)
+      function walk.on_instance(object, metatable)
+        local class, dialect = class_of(object, metatable)
+        if class then
+          local tally = tallies[class] or { count = 0, bytes = 0 }
+          tallies[class], tally.count, tally.bytes =
+            tally, tally.count + 1, tally.bytes + bytes_of(object, class, dialect)
+          tally.is_known = dialect ~= nil or tally.count > 1
+        end
       end
-      sizes_of[list] = state.sizes
-      return rows.finished(list)
+      roots.traverse(walk, options, callers, after.sample, before and before.sample.weights)
+      finish_snapshot()
+
+      local list = rows_of(tallies, options.pause)
+      snapshots[list] = after
+      if before then
+        local since = setmetatable({ before }, { __mode = "v" })
+        growth_found[list] = { since = since, rows = find_growth(walk, before, after, options, functions) }
+      end
+      return list
     end)
   )
 end
 
----@param before fastclass.Row[]
----@param after fastclass.Row[]
----@param options? { ignore?: any[], prefer?: fun(source: string): any }
+---@param earlier fastclass.Row[]
+---@param later fastclass.Row[]
+---@param options? fastclass.SearchOptions
 ---@return fastclass.Row[]
-function scans.grown(before, after, options)
-  local old_sizes, new_sizes = sizes_of[before], sizes_of[after]
-  if not (old_sizes and new_sizes) then
+function scan.grown(earlier, later, options)
+  local before, after = snapshots[earlier], snapshots[later]
+  if not (before and after) then
     error("expected the results of two calls of scan(), the earlier first", 2)
   end
-  options = options or {}
-  rows.expect_table(options, "a table of options")
-  local callers = walk.callers()
+  local found = growth_found[later]
+  if found and found.since[1] == before and options == nil then
+    return found.rows
+  end
+  options = roots.checked_options(options)
+  local callers = roots.of_callers(options)
   return (
-    walk.whole(function()
-      local state, tables, list = walk.new(options), {}, {}
-      walk.from_roots(state)
-      walk.from(state, callers)
-      for grown, size in next, new_sizes do
-        local holder = state.holders[grown]
-        tables[#tables + 1] = holder and holder ~= true and size > (old_sizes[grown] or 0) and grown or nil
-      end
-      for position, link in ipairs(chains.to(state, tables, options.prefer)) do
-        local count = new_sizes[link.object] - (old_sizes[link.object] or 0)
-        list[position] =
-          { count = count, chain = chains.text(chains.steps_to(link)), source = chains.source_of(link) }
-      end
-      return rows.finished(list)
+    collector.run_search(options, function()
+      local walk = roots.new_walk(options)
+      roots.traverse(walk, options, callers, { weights = {} })
+      return find_growth(walk, before, after, options, {})
     end)
   )
 end
 
-return scans
+return scan

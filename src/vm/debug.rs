@@ -40,6 +40,16 @@ impl<A: Access> Stack<'_, A> {
         false
     }
 
+    /// Stack: -> the running thread if it is the main one, or nothing
+    pub fn push_thread_if_main(&mut self) -> bool {
+        self.reserve(1);
+        let is_main = api!(self, lua_pushthread) == 1;
+        if !is_main {
+            self.pop(1);
+        }
+        is_main
+    }
+
     /// The coroutine at `index`, if it is neither running nor waiting for one that is.
     fn idle_thread(&self, index: Index) -> Option<Thread> {
         if self.kind(index) != Kind::Thread {

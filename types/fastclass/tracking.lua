@@ -7,22 +7,46 @@
 ---@field count integer
 ---@field bytes? integer in the rows of `scan`
 
+---One object on a chain. It refers to objects weakly.
+---@class fastclass.tracking.Step
+---@field text string as in the chain, such as ".name" or " -> upvalue self"
+---@field relation string "root", "field", "key", "upvalue", "local", "metatable" and so on
+---@field key? any the key of a field, or the name of a variable
+---@field is_data boolean whether the key is one of many like it, as an index is
+---@field object? any
+---@field class? table if the object is an instance
+---@field source? string where it was defined, if it is a function, a class or an instance
+---@field frame_source? string for a local, that of its function
+
 ---@class fastclass.tracking.Holder
----@field count integer of dead objects, or of entries gained
+---@field count integer of dead objects, or of what was gained
+---@field bytes integer
 ---@field name? string the dead objects' label
+---@field kind? "entries"|"text"|"links" in the rows of `grown`
+---@field samples? { key: any, value: any }[] some of the entries that were gained, held weakly
 ---@field chain string
+---@field steps fastclass.tracking.Step[]
 ---@field source string file and line of the nearest function or class on the chain
 
 ---@class fastclass.tracking.Options
 ---@field ignore? any[] holders to leave out: objects, and names of globals
 ---@field prefer? fun(source: string): any picks the sources that come before nearer ones
+---@field pause? fun() called often; it may yield
+---@field since? fastclass.tracking.Row[] for `scan`, an earlier one to compare with
+---@field past? table[] for `chain_to`, tables whose own reference to the object does not count
+---@field members? { of: table, group: (fun(member: table): any), on_walked?: fun(member: table, bytes: integer) }
+---@field last? table[] objects to walk after everything else
+---@field back_references? table<table, string> for each class, a field that is not followed
+---@field distinguish? fun(holder: any): any chains that differ in its nearest result are never one row
+---@field review? fun(rows: fastclass.tracking.Holder[], functions: function[]) called before chains are last checked
 
 ---@class fastclass.tracking
 local tracking = {}
 
 ---Counts the instances that are alive, by walking the heap.
+---@param options? fastclass.tracking.Options
 ---@return fastclass.tracking.Row[] rows largest first
-function tracking.scan() end
+function tracking.scan(options) end
 
 ---@param is_dead fun(instance: any): string|boolean|nil a label, or true for the class's name
 ---@param options? fastclass.tracking.Options
@@ -32,7 +56,7 @@ function tracking.leaks(is_dead, options) end
 ---@param before fastclass.tracking.Row[] from `scan`
 ---@param after fastclass.tracking.Row[] from a later one
 ---@param options? fastclass.tracking.Options
----@return fastclass.tracking.Holder[] rows the tables that gained the most entries
+---@return fastclass.tracking.Holder[] rows what grew, largest first
 function tracking.grown(before, after, options) end
 
 ---Records each instance made from now on.
@@ -66,10 +90,20 @@ function tracking.diff(before, after) end
 ---@return string
 function tracking.report(rows, limit) end
 
----The shortest chain of strong references from the globals or the registry, if there is one.
+---The shortest chain of strong references to the object, if there is one.
 ---@param object table|function|userdata|thread
 ---@param ignore? any[] holders to leave out: objects, and names of globals
 ---@return string?
 function tracking.why(object, ignore) end
+
+---The same as a row.
+---@param object table|function|userdata|thread
+---@param options? fastclass.tracking.Options
+---@return fastclass.tracking.Holder?
+function tracking.chain_to(object, options) end
+
+---@param code table|function a class or a function
+---@return string source its file and line, or "unknown"
+function tracking.source_of(code) end
 
 return tracking

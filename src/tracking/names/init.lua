@@ -1,11 +1,11 @@
 -- What a class is called, and where it or a function was defined.
 local dialects = require("support.dialects")
+local excluded = require("tracking.search.excluded")
 local host = require("support.host")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
 local upvalues_of = require("support.upvalues")
-local variables = require("tracking.variables")
-local walk = require("tracking.walk")
+local variables = require("tracking.names.variables")
 
 runtime.jit_off(true, true)
 
@@ -14,6 +14,10 @@ local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
 
 ---How many wrappers a constructor is looked for under.
 local MAX_WRAPPERS = 16
+
+---Where other class libraries keep a class's name, and its constructor.
+local NAME_KEYS = { "__name", "name", "_name" }
+local CONSTRUCTOR_KEYS = { "initialize", "init", "_init", "__init", "new" }
 
 local names = { UNKNOWN = "unknown" }
 
@@ -38,50 +42,68 @@ local function place_of(code)
     return nil
   end
   -- The game names its chunks after their files, without the "@".
-  local file = chunk:match("^@(.*)") or chunk:match("^[^=\r\n][^\r\n]*%.lua$")
-  local title = file or chunk:match("^=(.*)") or ('[string "%.40s"]'):format(chunk:match("^%s*([^\r\n]*)"))
+  local file = chunk:match("^@(.*)") or chunk:sub(-4) == ".lua" and chunk:match("^[^=\r\n][^\r\n]*$") or nil
+  local title = file
+    or chunk:match("^=(.*)")
+    or ('[string "%.40s"]'):format(chunk:sub(1, 200):match("^%s*([^\r\n]*)"))
   return { source = ("%s:%d"):format(title, line), chunk = chunk, file = file, line = line }
 end
 
 ---@param class table
----@param dialect fastclass.Dialect
----@return string? chunk that of most of the functions that it does not inherit
-local function chunk_of_methods(class, dialect)
-  local parent, votes, winner = dialect.parents(class)[1], {}, nil
+---@param parent any false to count metamethods too
+---@return fastclass.Place? place of the first method, in the chunk that has most of those that it does not inherit
+local function place_of_methods(class, parent)
+  local votes, first_in, winner = {}, {}, nil
   for key, member in next, class do
     local is_inherited = type(parent) == "table" and rawequal(rawget(parent, key), member)
-    local is_method = type(key) == "string" and not (key:find("^_") or key:find("^is_") or is_inherited)
+    local is_method = type(key) == "string"
+      and not (parent ~= false and (key:find("^_") or key:find("^is_")) or is_inherited)
     local place = is_method and type(member) == "function" and place_of(member)
     if place then
-      votes[place.chunk] = (votes[place.chunk] or 0) + 1
-      winner = votes[place.chunk] > (votes[winner] or 0) and place.chunk or winner
+      local chunk = place.chunk
+      votes[chunk] = (votes[chunk] or 0) + 1
+      first_in[chunk] = first_in[chunk] and first_in[chunk].line < place.line and first_in[chunk] or place
+      winner = votes[chunk] > (votes[winner] or 0) and chunk or winner
     end
   end
-  return winner
+  return first_in[winner]
 end
 
----Mods wrap constructors. The class's own is the one that lies with its methods.
+---@param class table of a library that is no dialect
+---@return fastclass.Place?
+local function place_of_foreign_class(class)
+  -- middleclass keeps the methods apart.
+  local methods = type(rawget(class, "__declaredMethods")) == "table" and rawget(class, "__declaredMethods")
+    or class
+  for _, key in ipairs(CONSTRUCTOR_KEYS) do
+    if type(rawget(methods, key)) == "function" then
+      return place_of(rawget(methods, key))
+    end
+  end
+  return place_of_methods(methods, false)
+end
+
+---Mods wrap constructors. The class's own is the one that is in the same chunk as its methods.
 ---@param class table
 ---@return fastclass.Place?
 local function place_of_constructor(class)
   local dialect = dialects.of(class)
   if not dialect then
-    return nil
+    return place_of_foreign_class(class)
   end
-  local chunk, queue = chunk_of_methods(class, dialect), { rawget(class, dialect.constructor_key) }
+  local methods, queue =
+    place_of_methods(class, dialect.parents(class)[1]), { rawget(class, dialect.constructor_key) }
   for position, candidate in ipairs(queue) do
     local place = type(candidate) == "function" and place_of(candidate)
-    if place and place.chunk == chunk then
+    if place and methods and place.chunk == methods.chunk then
       return place
-    end
-    for _, upvalue in
-      next,
-      place and debug.getupvalue and position <= MAX_WRAPPERS and upvalues_of(candidate) or {}
-    do
-      queue[#queue + 1] = type(upvalue.value) == "function" and upvalue.value or nil
+    elseif place and debug.getupvalue and position <= MAX_WRAPPERS then
+      for _, upvalue in next, upvalues_of(candidate) do
+        queue[#queue + 1] = type(upvalue.value) == "function" and upvalue.value or nil
+      end
     end
   end
-  return type(queue[1]) == "function" and place_of(queue[1]) or nil
+  return type(queue[1]) == "function" and place_of(queue[1]) or methods
 end
 
 ---@param code table|function a class or a function
@@ -93,45 +115,79 @@ function names.source_of(code)
 end
 
 ---@param holder? table
----@return table<table, string> keys the least string key of each table in it
+---@return table<table, string[]> keys the string keys of each table in it
 local function keys_by_value(holder)
   local keys = {}
   for key, value in next, holder or {} do
-    if type(key) == "string" and type(value) == "table" and (not keys[value] or key < keys[value]) then
-      keys[value] = key
+    if type(key) == "string" and type(value) == "table" then
+      keys[value] = keys[value] or {}
+      keys[value][#keys[value] + 1] = key
     end
   end
   return keys
 end
 
----@type table<table, { [1]: string, [2]: string }>
-local described = walk.overlook(setmetatable({}, { __mode = "k" }))
+---A class may have aliases, as the game's `Vector3` is also `Point`. Its file is named after the right one.
+---@param keys? string[]
+---@param source string
+---@return string?
+local function best_of(keys, source)
+  local file, best = source:lower():match("([^/\\]*)%.lua:%d+$"), nil
+  for _, key in ipairs(keys or {}) do
+    if key:lower() == file then
+      return key
+    end
+    best = best and best < key and best or key
+  end
+  return best
+end
 
----Gives a function that reads each file once. Do not keep it: it holds their text.
+---@param class table
+---@return string? name the one that the class itself has
+local function own_name_of(class)
+  local dialect = dialects.of(class)
+  if dialect then
+    local name = dialect.name and dialect.name(class)
+    return type(name) == "string" and name or nil
+  end
+  for _, key in ipairs(NAME_KEYS) do
+    if type(rawget(class, key)) == "string" then
+      return rawget(class, key)
+    end
+  end
+end
+
+---@type table<table, { name: string, source: string }>
+local described = excluded.add(setmetatable({}, { __mode = "k" }))
+
+---Gives a function that reads each file once. Do not keep it, as it holds their text.
 ---@return fun(class: table): string, string describe gives a class's name and source
 function names.describer()
   local variable_at, globals, modules = variables.reader(), nil, nil
 
-  local function describe(class)
-    local dialect, source = dialects.of(class), names.source_of(class)
-    local name = dialect and dialect.name and dialect.name(class)
-    if type(name) == "string" then
-      return { name, source }
+  local function name_of(class)
+    local source = names.source_of(class)
+    if own_name_of(class) then
+      return own_name_of(class), source
     end
     -- Where a mod has wrapped `Class`, the origin is that wrapper, and the constructor says more.
     for _, place in next, { place_of(origin.of[class]), place_of_constructor(class) } do
-      name = variable_at(place)
+      local name = variable_at(place, dialects.of(class) == nil)
       if name then
-        return { name, place.source }
+        return name, place.source
       end
     end
     globals, modules = globals or keys_by_value(host.globals), modules or keys_by_value(host.package.loaded)
-    return { globals[class] or modules[class] and modules[class]:match("[^./\\]*$") or source, source }
+    local module = best_of(modules[class], source)
+    return best_of(globals[class], source) or module and module:match("[^./\\]*$") or source, source
   end
 
   return function(class)
-    described[class] = described[class] or describe(class)
-    return described[class][1], described[class][2]
+    if not described[class] then
+      local name, source = name_of(class)
+      described[class] = { name = name, source = source }
+    end
+    return described[class].name, described[class].source
   end
 end
 

@@ -46,18 +46,17 @@ local function variable_in(lines, place)
   if not lines[place.line] or line:find("^%s*local%s+[%w_]+%s*,") then
     return nil
   end
-  -- The place of a template is that of one of its hooks.
-  local script = line:match("^%s*function%s+([%w_.]+):On%u")
-  if script then
-    return script
-  end
-  local code, fallback = above .. line, nil
+  local code, found, fallback = above .. line, nil, nil
   for name, callee, opening in code:gmatch("%f[%w_]([%a_][%w_.]*)%s*=%s*([%a_][%w_.]*)%s*()%(") do
     -- A call that starts further up counts if its arguments have only just begun.
     local arguments = above:sub(opening + 1)
     if opening > #above or not (arguments:find("%)") or arguments:find("function")) then
       if callee:lower():find("class") then
-        return name
+        if found and opening > #above then
+          -- Lua gives no column, so with two classes on a line there is no telling which is meant.
+          return nil
+        end
+        found = name
       elseif callee ~= "function" and not code:sub(#above, opening):find("function") then
         fallback = fallback or name
       end
@@ -65,22 +64,38 @@ local function variable_in(lines, place)
   end
   -- A class that its file returns is named after that.
   local is_returned = code:find("%f[%w_]return[%s(]+[%w_.]*[Cc]lass%s*%(")
-  return fallback or is_returned and ("/" .. (place.file or "")):match("[/\\]([%a_][%w_]*)%.lua$") or nil
+  return found
+    or fallback
+    or is_returned and ("/" .. (place.file or "")):match("[/\\]([%a_][%w_]*)%.lua$")
+    or nil
 end
 
----@return fun(place: fastclass.Place): string? variable_at which reads each file once
+---For a class that is known only by one of its methods, such as a template.
+---@param lines string[]
+---@param place fastclass.Place
+---@return string?
+local function owner_of_method(lines, place)
+  local owner, rest = code_of(lines[place.line]):match("^%s*function%s+([%w_.]+)[:.][%w_]+%s*%((.*)")
+  return owner and not rest:find("%f[%w_]function%s+[%a_]") and owner or nil
+end
+
+---@return fun(place: fastclass.Place, is_method: boolean): string? variable_at which reads each file and line once
 function variables.reader()
-  local lines_of = {}
-  return function(place)
-    local lines = lines_of[place.chunk]
-    if not lines then
-      lines = {}
+  local files = {}
+  return function(place, is_method)
+    local file = files[place.chunk]
+    if not file then
+      file = { lines = {}, answers = {} }
       for line in ((text_of(place) or ""):gsub("\r\n?", "\n") .. "\n"):gmatch("([^\n]*)\n") do
-        lines[#lines + 1] = line
+        file.lines[#file.lines + 1] = line
       end
-      lines_of[place.chunk] = lines
+      files[place.chunk] = file
     end
-    return variable_in(lines, place)
+    local question = is_method and -place.line or place.line
+    if file.answers[question] == nil then
+      file.answers[question] = (is_method and owner_of_method or variable_in)(file.lines, place) or false
+    end
+    return file.answers[question] or nil
   end
 end
 

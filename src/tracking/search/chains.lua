@@ -1,144 +1,294 @@
--- Puts into words the chains of references that a walk found, and says whose code is on them.
-local dialects = require("support.dialects")
+-- Turns what a walk found into chains of references, such as `TheWorld.listeners[3] -> upvalue inst`.
+--
+-- The walk notes only which object led to which. Here each holder is read again, to find under what key or name it
+-- has the next object. That also shows whether the chain still holds.
+local classes = require("tracking.names.classes")
 local host = require("support.host")
 local names = require("tracking.names")
+local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local subscript = require("support.subscript")
-local visit_references = require("tracking.references").visit
 
 runtime.jit_off(true, true)
 
-local debug, getmetatable, ipairs, rawequal = host.debug, host.getmetatable, host.ipairs, host.rawequal
+local ipairs, rawequal, setmetatable = host.ipairs, host.rawequal, host.setmetatable
 local table, type = host.table, host.type
-local get_metatable = debug.getmetatable or getmetatable
 
----So many steps are shown at each end of a longer chain, which keeps the cost of a row bounded.
+---A longer chain is shown with this many steps at each end, which bounds the cost of a row.
 local END_STEPS = 12
----The names in a plain table are taken for data once so many of them lead to the objects.
+---The names in a plain table are taken for data, like the names of players, if this many lead to the objects.
 local MANY_NAMES = 3
----Listing a coroutine's frames takes quadratic time.
-local MAX_FRAMES = 200
+local WEAK_VALUES = { __mode = "v" }
 
----The place of one object on a chain. Chains share their links, and so form a tree.
+---One object on a chain. Chains that start alike share their links, so the links form a tree.
 ---@class fastclass.Link
 ---@field object any
 ---@field holder? fastclass.Link
----@field held table<any, fastclass.Link>
+---@field held? table<any, fastclass.Link> the links below it, by their objects
 ---@field depth integer
----@field step string the words that lead to it from its holder
----@field may_vary? boolean whether the step is a key that could be any other
----@field head fastclass.Link the last link of the chain's shown start
----@field source? string that of the nearest function or instance, from this one up
----@field preferred? string the same, among the sources that are preferred
+---@field head fastclass.Link the last link of the start that a long chain shows
+---@field text? string the words that lead to it from its holder; nil if the holder no longer has it
+---@field relation? string
+---@field key? any
+---@field is_data? boolean whether the key is one of many like it, as an index is and the name of a field is not
+---@field is_lost? boolean whether the chain is broken, here or higher up
+---@field class? table if it is an instance
+---@field source? string where it was defined, if it is a function, a class or an instance
+---@field frame_source? string that of the function whose local it is
+---@field nearest? string the nearest source, from this link up
+---@field preferred? string the same, among those that `options.prefer` picks
+---@field mark? any the nearest result of `options.distinguish`
 
 local chains = {}
 
----@param object any
----@return table? class
-local function class_of(object)
-  return type(object) == "table" and dialects.class_of(object, get_metatable(object)) or nil
-end
-
----Names the steps to all that one link holds, in one pass over it.
----@param link fastclass.Link
----@param ignored_globals table<string, true>
-local function name_steps(link, ignored_globals)
-  local holder, named = link.object, {}
-  local is_globals = rawequal(holder, host.globals)
-  visit_references(holder, function(held, relation, detail)
-    local child = link.held[held]
-    if not child or child.may_vary ~= nil or is_globals and ignored_globals[detail] then
-      return
-    elseif relation == "field" then
-      child.step, child.may_vary = subscript(detail), type(detail) ~= "string" or not detail:find("^[%a_]+$")
-      named[#named + 1] = type(detail) == "string" and child or nil
-    else
-      child.step, child.may_vary = " -> " .. relation .. (detail and " " .. detail or ""), false
-    end
-  end, MAX_FRAMES)
-  local is_record = not link.holder or named[1] and class_of(holder)
-  for _, child in ipairs(named) do
-    child.may_vary = not is_record and (child.may_vary or #named >= MANY_NAMES)
-  end
-end
-
----@param state fastclass.Walk
----@param objects any[] which the walk has reached
----@param prefer? fun(source: string): any
----@return fastclass.Link[] links that of each object
-function chains.to(state, objects, prefer)
-  local holders, link_of, in_order, links = state.holders, {}, {}, {}
-  for position, object in ipairs(objects) do
+---@param walk fastclass.Walk
+---@param objects any[]
+---@return table<any, fastclass.Link> link_of
+---@return fastclass.Link[] in_order each after its holder
+local function link_up(walk, objects)
+  local link_of, in_order = {}, {}
+  for _, object in ipairs(objects) do
     local missing, at = {}, object
     while type(at) ~= "string" and not link_of[at] do
-      missing[#missing + 1], at = at, holders[at]
+      missing[#missing + 1], at = at, walk.holder_of(at)
     end
     local holder = link_of[at]
-    for place = #missing, 1, -1 do
-      -- The native search sees more than Lua's debug library, if the host has that at all.
-      local step = not holder and at or type(holder.object) == "function" and " -> upvalue" or " -> reference"
-      local link =
-        { object = missing[place], holder = holder, step = step, depth = holder and holder.depth + 1 or 1 }
+    for position = #missing, 1, -1 do
+      local link = { object = missing[position], holder = holder, depth = holder and holder.depth + 1 or 1 }
       link.head = link.depth <= END_STEPS and link or holder.head
       if holder then
         holder.held = holder.held or {}
         holder.held[link.object] = link
+      else
+        link.text, link.relation = at, "root"
       end
       link_of[link.object], in_order[#in_order + 1], holder = link, link, link
     end
-    links[position] = link_of[object]
+  end
+  return link_of, in_order
+end
+
+---Puts a link's `relation` and `key` into words.
+---@param link fastclass.Link
+function chains.name_step(link)
+  local relation, key = link.relation or "reference", link.key
+  if relation == "field" then
+    link.text, link.is_data = subscript(key), type(key) ~= "string" or not key:find("^[%a_]+$")
+  else
+    link.text, link.is_data = " -> " .. relation .. (key and " " .. key or ""), relation == "key"
+  end
+end
+
+---Finds the keys and names of all the links below this one, in one pass over its object.
+---@param link fastclass.Link
+---@param filter? function
+---@param source_of fun(code: any): string?
+---@param many_names integer
+local function name_steps(link, filter, source_of, many_names)
+  local named = {}
+  references.visit_all(link.object, function(held, relation, key, frame)
+    local child = link.held[held]
+    if not child or child.text or filter and filter(held, relation, key) then
+      return
+    end
+    child.relation, child.key, child.frame_source = relation, key, frame and source_of(frame)
+    chains.name_step(child)
+    named[#named + 1] = relation == "field" and type(key) == "string" and child or nil
+  end)
+  local has_fixed_names = not link.holder or link.class or rawequal(link.object, host.package.loaded)
+  for _, child in ipairs(named) do
+    child.is_data = not has_fixed_names and (child.is_data or #named >= many_names)
+  end
+end
+
+---@param walk fastclass.Walk
+---@param in_order fastclass.Link[]
+---@param options fastclass.SearchOptions
+---@param many_names integer
+local function describe_links(walk, in_order, options, many_names)
+  local sources = {}
+  local function source_of(code)
+    sources[code] = sources[code] or names.source_of(code)
+    return sources[code] ~= names.UNKNOWN and sources[code] or nil
   end
 
-  local source_of = {}
   for _, link in ipairs(in_order) do
+    local object, holder = link.object, link.holder or {}
+    if not link.text then
+      -- Without pauses nothing has changed, and only the name is missing.
+      link.text, link.is_lost = " -> reference", walk.pause ~= nil
+    end
+    link.is_lost = link.is_lost or holder.is_lost
+    if type(object) == "table" then
+      link.class = classes.of(object, references.metatable_of(object))
+      link.source = (link.class or classes.is_class(object)) and source_of(link.class or object) or nil
+    elseif type(object) == "function" then
+      link.source = source_of(object)
+    end
+    local is_preferred = link.source and options.prefer and options.prefer(link.source)
+    link.nearest, link.preferred =
+      link.source or holder.nearest, is_preferred and link.source or holder.preferred
+    link.mark = options.distinguish and options.distinguish(object) or holder.mark
     if link.held then
-      name_steps(link, state.ignored_globals)
-      local code, holder =
-        type(link.object) == "function" and link.object or class_of(link.object), link.holder or {}
-      if code and not source_of[code] then
-        source_of[code] = names.source_of(code)
-      end
-      local own = source_of[code] ~= names.UNKNOWN and source_of[code] or nil
-      link.source, link.preferred =
-        own or holder.source, own and prefer and prefer(own) and own or holder.preferred
+      name_steps(link, walk.filters[object], source_of, many_names)
     end
   end
-  return links
+end
+
+---While the walk paused, the program may have moved an object from one list to a neighbouring one, as a scheduler
+---does with its tasks. This looks for such objects in the tables beside each break, and notes their new holders.
+---@param walk fastclass.Walk
+---@param link_of table<any, fastclass.Link>
+---@param in_order fastclass.Link[]
+---@return boolean has_found_any
+local function relocate(walk, link_of, in_order)
+  local searched, has_found_any = {}, false
+  local function search_beside(anchor)
+    if not anchor or searched[anchor] or type(anchor.object) ~= "table" then
+      return
+    end
+    searched[anchor] = true
+    references.visit_all(anchor.object, function(list)
+      local own = link_of[list]
+      if type(list) ~= "table" or own and own.is_lost or walk.holder_of(list) == true then
+        return
+      end
+      references.visit_all(list, function(held)
+        if link_of[held] and link_of[held].is_lost then
+          walk.set_holder(list, own and walk.holder_of(list) or anchor.object)
+          walk.set_holder(held, list)
+          has_found_any = true
+        end
+      end)
+    end)
+  end
+  for _, link in ipairs(in_order) do
+    if link.is_lost and not link.holder.is_lost then
+      search_beside(link.holder)
+      search_beside(link.holder.holder)
+    end
+  end
+  return has_found_any
+end
+
+---@param walk fastclass.Walk
+---@param objects any[] which the walk has reached
+---@param options fastclass.SearchOptions
+---@param many_names? integer
+---@return table<any, fastclass.Link> link_of each object and each of its holders
+function chains.to(walk, objects, options, many_names)
+  local link_of, in_order = link_up(walk, objects)
+  describe_links(walk, in_order, options, many_names or MANY_NAMES)
+  if relocate(walk, link_of, in_order) then
+    link_of, in_order = link_up(walk, objects)
+    describe_links(walk, in_order, options, many_names or MANY_NAMES)
+  end
+  return link_of
 end
 
 ---@param link fastclass.Link
----@return string
+---@return string source that of the nearest function or class among its holders
 function chains.source_of(link)
-  return link.holder and (link.holder.preferred or link.holder.source) or names.UNKNOWN
+  return link.holder and (link.holder.preferred or link.holder.nearest) or names.UNKNOWN
 end
 
-local GAP = { step = " ... " }
+local GAP = { text = " ... ", relation = "gap" }
 
 ---@param link fastclass.Link
 ---@param is_whole? boolean
----@return fastclass.Link[] steps from the root; unless `is_whole`, without the middle of a long chain
-function chains.steps_to(link, is_whole)
+---@return fastclass.Link[] links from the root to it; unless `is_whole`, without the middle of a long chain
+function chains.path_to(link, is_whole)
   local is_cut = not is_whole and link.depth > 2 * END_STEPS + 1
-  local steps, at = {}, link
+  local path, at = {}, link
   for position = is_cut and 2 * END_STEPS + 1 or link.depth, 1, -1 do
     if is_cut and position == END_STEPS + 1 then
-      steps[position], at = GAP, link.head
+      path[position], at = GAP, link.head
     else
-      steps[position], at = at, at.holder
+      path[position], at = at, at.holder
     end
   end
-  return steps
+  return path
 end
 
----@param steps fastclass.Link[]
----@param is_folded? fun(position: integer): boolean?
+---@param path fastclass.Link[]
+---@param is_folded? table<integer, boolean> the positions to write as `[*]`
 ---@return string
-function chains.text(steps, is_folded)
+function chains.text(path, is_folded)
   local words = {}
-  for position, link in ipairs(steps) do
-    words[position] = is_folded and is_folded(position) and "[*]" or link.step
+  for position, link in ipairs(path) do
+    words[position] = is_folded and is_folded[position] and "[*]" or link.text
   end
   return (table.concat(words):gsub("^_G%.", ""))
+end
+
+---What chains of one cause have in common: their steps without the keys that are data. A name that comes again is
+---left out, so that all the nodes of a list or a tree are alike.
+---@param path fastclass.Link[]
+---@return string
+function chains.pattern(path)
+  local words, has_come = {}, {}
+  for _, link in ipairs(path) do
+    local word = link.is_data and link.relation == "field" and "[*]" or link.text
+    if link ~= GAP and not (has_come[word] and (word ~= "[*]" or words[#words] == word)) then
+      words[#words + 1], has_come[word] = word, true
+    end
+  end
+  return table.concat(words)
+end
+
+---Chains of one cause, which become one row.
+---@class fastclass.Group
+---@field path fastclass.Link[] that of the first
+---@field varies table<integer, boolean> the positions at which another has a different key
+---@field source string
+
+---Finds or starts the group for a chain.
+---@param groups table a list of groups, which also has each under its key
+---@param link fastclass.Link
+---@param label string keeps chains apart that are otherwise alike
+---@return any group
+function chains.group_of(groups, link, label)
+  local path, source, mark =
+    chains.path_to(link), chains.source_of(link), link.holder and link.holder.mark or false
+  local key = ("%d:%s%d:%s%s"):format(#label, label, #source, source, chains.pattern(path))
+  groups[key] = groups[key] or {}
+  local group = groups[key][mark]
+  if not group then
+    group = { path = path, varies = {}, source = source }
+    groups[key][mark], groups[#groups + 1] = group, group
+  end
+  for position, first in ipairs(#path == #group.path and group.path or {}) do
+    if first.is_data and first.relation == "field" and first.text ~= path[position].text then
+      group.varies[position] = true
+    end
+  end
+  return group
+end
+
+---The part of a row that says what holds its objects. Its steps refer to those weakly.
+---@param group fastclass.Group
+---@return fastclass.Row
+function chains.row_of(group)
+  local steps = {}
+  for position, link in ipairs(group.path) do
+    steps[position] = setmetatable({
+      text = group.varies[position] and "[*]" or link.text,
+      relation = link.relation,
+      key = link.key,
+      is_data = link.is_data or false,
+      object = link.object,
+      class = link.class,
+      source = link.source,
+      frame_source = link.frame_source,
+    }, WEAK_VALUES)
+  end
+  return {
+    count = 0,
+    bytes = 0,
+    chain = chains.text(group.path, group.varies),
+    source = group.source,
+    steps = steps,
+  }
 end
 
 return chains

@@ -1,26 +1,54 @@
--- Lists the strong references that one object holds, running no metamethod.
+-- Lists the strong references that one object holds, with their names. It runs no metamethod.
 local host = require("support.host")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
+---@type table<string, any>
 local native = ...
 
-local coroutine, debug, getmetatable, next = host.coroutine, host.debug, host.getmetatable, host.next
-local rawget, type = host.rawget, host.type
-local get_metatable = debug.getmetatable or getmetatable
-local get_environment = debug.getfenv
+local coroutine, debug, next, rawget, type = host.coroutine, host.debug, host.next, host.rawget, host.type
+local metatable_of, get_environment = debug.getmetatable or host.getmetatable, debug.getfenv
 
----`detail` is the key of a field, the name of a variable, or the number of a user value.
----@alias fastclass.Visit fun(held: any, relation: string, detail: any)
+---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.
+local MAX_NAMED_FRAMES = 200
+
+---`key` is the key of a field, the name of a variable, or the number of a user value. `frame` is the function whose
+---local it is.
+---@alias fastclass.Visit fun(held: any, relation: string, key: any, frame: function?)
+
+local references = {
+  IS_OBJECT = { table = true, ["function"] = true, userdata = true, thread = true },
+  metatable_of = metatable_of,
+  status_of = coroutine.status or function(_) end,
+  registry = native.registry or debug.getregistry and debug.getregistry(),
+  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(host.ipairs, 1),
+  ---Only the native library knows it, and only if that was loaded there. From Lua 5.2 on the registry has it too.
+  main_thread = native.main_thread,
+  ---@type (fun(source: table): integer)?
+  table_bytes = native.table_bytes,
+}
+
+---@param metatable any
+---@return any weak_keys
+---@return any weak_values
+function references.weakness_of(metatable)
+  local mode = type(metatable) == "table" and rawget(metatable, "__mode")
+  if type(mode) == "string" then
+    return mode:find("k", 1, true), (mode:find("v", 1, true))
+  end
+end
+
+---@param holder function one for which `debug` lists no upvalue
+---@return boolean may_have whether the native library may find some, as in a C function on Lua 5.1
+function references.has_hidden_upvalues(holder)
+  return native.hidden_references ~= nil and (not debug.getupvalue or native.is_c_function(holder))
+end
 
 ---@param holder table
 ---@param visit fastclass.Visit
 local function visit_entries(holder, visit)
-  local metatable = get_metatable(holder)
-  local mode = type(metatable) == "table" and rawget(metatable, "__mode")
-  local weak_keys = type(mode) == "string" and mode:find("k", 1, true)
-  local weak_values = type(mode) == "string" and mode:find("v", 1, true)
+  local weak_keys, weak_values = references.weakness_of(metatable_of(holder))
   for key, value in next, holder do
     if not weak_values then
       visit(value, "field", key)
@@ -45,17 +73,16 @@ end
 
 ---@param thread thread
 ---@param visit fastclass.Visit
----@param max_frames? integer
-local function visit_locals(thread, visit, max_frames)
-  local status, level = coroutine.status(thread), 0
+local function visit_locals(thread, visit)
+  local status, level = references.status_of(thread), 0
   local info = status ~= "running" and status ~= "normal" and debug.getinfo(thread, level, "f")
-  while info and level ~= max_frames do
+  while info and not (native.hidden_references and level == MAX_NAMED_FRAMES) do
     -- Negative positions are the extra arguments of a vararg function.
     for direction = 1, -1, -2 do
       local position = direction
       local name, value = debug.getlocal(thread, level, position)
       while name do
-        visit(value, "local", name)
+        visit(value, "local", name, info.func)
         position = position + direction
         name, value = debug.getlocal(thread, level, position)
       end
@@ -78,40 +105,29 @@ local function visit_user_values(holder, visit)
   end
 end
 
-local references = {
-  registry = native.registry or debug.getregistry and debug.getregistry(),
-  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(visit_entries, 1),
-  table_bytes = native.table_bytes,
-}
-
+---A reference may be visited twice: with its name, and again as one that the native library sees.
 ---@param holder any
 ---@param visit fastclass.Visit
----@param max_frames? integer of a coroutine
-function references.visit(holder, visit, max_frames)
+function references.visit_all(holder, visit)
   local kind = type(holder)
   if kind == "table" then
     visit_entries(holder, visit)
   elseif kind == "function" and debug.getupvalue then
     visit_upvalues(holder, visit)
   elseif kind == "thread" and debug.getlocal and debug.getinfo and coroutine.status then
-    visit_locals(holder, visit, max_frames)
+    visit_locals(holder, visit)
   elseif kind == "userdata" and debug.getuservalue and not get_environment then
     visit_user_values(holder, visit)
   end
-  visit(get_metatable(holder), "metatable")
-  if get_environment and kind ~= "table" then
+  visit(metatable_of(holder), "metatable")
+  if kind == "table" then
+    return
+  elseif get_environment then
     visit(get_environment(holder), "environment")
   end
-end
-
----The same, and also what only the native library can see. Those references have no names.
----@param holder function|thread|userdata
----@param visit fastclass.Visit
-function references.visit_all(holder, visit)
-  local list = type(holder) == "thread" and native.stack_values or native.hidden_references
-  references.visit(holder, visit, list and 0)
-  for _, held in next, list and list(holder) or {} do
-    visit(held, "reference")
+  local list_hidden = kind == "thread" and native.stack_values or native.hidden_references
+  for _, held in next, list_hidden and list_hidden(holder) or {} do
+    visit(held, kind == "function" and "upvalue" or "reference")
   end
 end
 

@@ -12,6 +12,10 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
     lua.set_field(functions, "registry");
     lua.push_address(0);
     lua.set_field(functions, "light_userdata");
+    if lua.push_thread_if_main() {
+        lua.set_field(functions, "main_thread");
+    }
+    lua.set_function(functions, "is_c_function", crate::support::runtime::is_c_function);
     lua.set_function(functions, "hidden_references", hidden_references);
     if let Some(vm) = direct {
         vm.push_closure(lua, stack_values);

@@ -1,123 +1,284 @@
--- A walk over everything that is reachable: where it starts, and what it leaves out.
+-- The walk: visits every object that can be reached from some roots, breadth first, and notes which object led to
+-- each. It runs no metamethod, and follows no weak reference. `roots.lua` says where it starts.
+--
+-- It calls `pause` between objects, and the program may run and change anything before that returns. So a chain of
+-- holders is only what was true at some time, and `chains.lua` checks it.
+local excluded = require("tracking.search.excluded")
 local host = require("support.host")
+local markers = require("support.dialects").markers
+local references = require("tracking.search.references")
 local runtime = require("support.runtime")
-local search = require("tracking.search")
-local visit_references = require("tracking.references").visit
+local sizes = require("tracking.search.sizes")
 
 runtime.jit_off(true, true)
 
-local collectgarbage, coroutine, debug, error = host.collectgarbage, host.coroutine, host.debug, host.error
-local getmetatable, ipairs, next, pcall = host.getmetatable, host.ipairs, host.next, host.pcall
-local rawequal, setmetatable, table, type = host.rawequal, host.setmetatable, host.table, host.type
-local get_metatable = debug.getmetatable or getmetatable
+local next, pcall, rawget, type = host.next, host.pcall, host.rawget, host.type
+local get_metatable, get_upvalue, get_environment =
+  references.metatable_of, host.debug.getupvalue, host.debug.getfenv
+local IS_OBJECT, HAS_EPHEMERONS, LONG_STRING = references.IS_OBJECT, runtime.has_ephemerons, sizes.LONG_STRING
+local table_bytes = sizes.of_table_with
 
-local walk = {}
+---How many entries are read between two calls of `pause`.
+local ENTRIES_BETWEEN_PAUSES = 2000
+---An object that is this many steps from its root is taken to be part of a long chain, such as a linked list.
+local DEEP = 32
 
----Tracking's own results and records, which are never the holders of anything.
-local overlooked = setmetatable({}, { __mode = "k" })
+---@class fastclass.Walk
+---@field bytes integer the size of all that has been visited
+---@field target? any the walk ends once it has reached this
+---@field postponed table<any, true> objects that are visited only when `run_from` is given them
+---@field filters table<any, fun(held: any, relation: string, key: any): any> true for a reference that does not count
+---@field skipped_fields table<table, any> for the instances of a metatable, a field that does not count
+---@field waiting_threads thread[] coroutines that were met while waiting for one that they resumed
+---@field on_instance? fun(object: table, metatable: table?): boolean? sees what may be an instance; true keeps the walk out
+---@field on_table? fun(object: table, entries: integer, text_bytes: integer) `text_bytes` counts its long strings
+---@field on_function? fun(object: function, text_bytes: integer?) `text_bytes` is nil if no upvalue is a string
+---@field on_deep? fun(object: any, levels: integer, bytes: integer) sees what lies beyond an object at depth DEEP
 
----@generic T: table
----@param own T
----@return T
-function walk.overlook(own)
-  overlooked[own] = true
-  return own
-end
-
----Runs `work` with the collector stopped, as a finalizer could edit a table that is being read.
----Lua 5.1 cannot say whether it was stopped already.
----@param work function
----@return any, any
-function walk.undisturbed(work)
-  local can_tell, was_running = pcall(collectgarbage, "isrunning")
-  collectgarbage("stop")
-  local succeeded, first, second = pcall(work)
-  if was_running or not can_tell then
-    collectgarbage("restart")
-  end
-  if not succeeded then
-    error(first, 0)
-  end
-  return first, second
-end
-
----The same, and then it gives back the memory of the walk.
----@param work fun(): any
----@return any
-function walk.whole(work)
-  local result = walk.undisturbed(work)
-  collectgarbage()
-  return result
-end
-
----@param options { ignore?: any[] } the holders to leave out: objects, and names of globals
----@return fastclass.Walk
-function walk.new(options)
-  local holders, ignored_globals = {}, {}
-  for own in next, overlooked do
-    holders[own] = true
-  end
-  holders[overlooked] = true
-  for _, holder in next, options.ignore or {} do
-    (type(holder) == "string" and ignored_globals or holders)[holder] = true
-  end
-  return { holders = holders, waiting = {}, ignored_globals = ignored_globals }
-end
-
----@param state fastclass.Walk
----@param roots table[] pairs of a name and a value
-local function spread_from(state, roots)
-  local holders, frontier = state.holders, {}
-  local function reach(value, holder)
-    if search.IS_OBJECT[type(value)] and holders[value] == nil then
-      holders[value], frontier[#frontier + 1] = holder, value
+---Some instances have no metatable, and are known by a field.
+---@param object table
+---@return boolean
+local function has_marker(object)
+  for position = 1, #markers do
+    if rawget(object, markers[position]) ~= nil then
+      return true
     end
   end
-  for _, root in ipairs(roots) do
-    reach(root[2], root[1])
+  return false
+end
+
+---The table of holders is the walk's largest cost in memory, and would double just when it is largest. So it stops
+---at this power of two, and further objects go to a second table.
+---@return integer
+local function primary_capacity()
+  local limit, capacity = host.collectgarbage("count") * 1024 / 4 / sizes.NODE, 65536
+  while capacity * 2 <= limit do
+    capacity = capacity * 2
   end
-  if rawequal(frontier[1], host.globals) and next(state.ignored_globals) then
-    table.remove(frontier, 1)
-    visit_references(host.globals, function(held, relation, key)
-      if relation ~= "field" or not state.ignored_globals[key] then
-        reach(held, host.globals)
+  return capacity
+end
+
+---@param pause? fun()
+---@return fastclass.Walk
+return function(pause)
+  ---@class fastclass.Walk
+  local walk =
+    { bytes = 0, postponed = {}, filters = {}, skipped_fields = {}, waiting_threads = {}, pause = pause }
+  local postponed, filters = walk.postponed, walk.filters
+
+  -- Each object that has been reached has its holder here: an object, the name of a root, or true if it is ignored.
+  local primary, overflow = {}, {}
+  local holders, capacity_left = primary, primary_capacity()
+  -- The objects of the next level, and the list that will take those of the one after.
+  local queue, queued, spare_queue = {}, 0, {}
+  -- For each weak key that has not been visited yet, a list `{ table, rest }` of the tables that have a value for it.
+  local waiting_for_key = {}
+  local counted_strings, work = {}, 0
+
+  ---@param object any
+  ---@return any holder
+  function walk.holder_of(object)
+    return primary[object] or overflow[object]
+  end
+
+  ---Notes the holder without visiting the object.
+  ---@param object any
+  ---@param holder any
+  function walk.set_holder(object, holder)
+    if primary[object] then
+      primary[object] = holder
+    else
+      overflow[object] = holder
+    end
+  end
+
+  ---@param object any one that has not been reached yet
+  ---@param holder any
+  local function enqueue(object, holder)
+    queued, capacity_left = queued + 1, capacity_left - 1
+    holders[object], queue[queued] = holder, object
+    if capacity_left == 0 then
+      holders = overflow
+    end
+  end
+
+  ---@param value any
+  ---@param holder any
+  local function reach(value, holder)
+    if IS_OBJECT[type(value)] and not (primary[value] or overflow[value]) then
+      enqueue(value, holder)
+    end
+  end
+  walk.reach = reach
+
+  ---@param text string a long one
+  ---@return integer length
+  local function count_string(text)
+    if not counted_strings[text] then
+      counted_strings[text], walk.bytes = true, walk.bytes + sizes.STRING + #text
+    end
+    return #text
+  end
+
+  ---@param object table
+  ---@param metatable table?
+  local function scan_table(object, metatable)
+    local weak_keys, weak_values = references.weakness_of(metatable)
+    local items, fields, text_bytes, skipped = 0, 0, 0, walk.skipped_fields[metatable]
+    for key, value in next, object do
+      local key_type, value_type = type(key), type(value)
+      if key_type == "number" then
+        items = items + 1
+      else
+        fields = fields + 1
+        if key_type == "string" then
+          text_bytes = #key < LONG_STRING and text_bytes or text_bytes + count_string(key)
+        elseif not weak_keys then
+          reach(key, object)
+        end
+      end
+      if value_type == "string" then
+        text_bytes = #value < LONG_STRING and text_bytes or text_bytes + count_string(value)
+      elseif
+        IS_OBJECT[value_type] and not (weak_values or primary[value] or overflow[value] or key == skipped)
+      then
+        if weak_keys and HAS_EPHEMERONS and IS_OBJECT[key_type] and not walk.holder_of(key) then
+          waiting_for_key[key] = { object, waiting_for_key[key] }
+        else
+          enqueue(value, object)
+        end
+      end
+    end
+    if metatable and not primary[metatable] then
+      reach(metatable, object)
+    end
+    walk.bytes, work = walk.bytes + table_bytes(items, fields), work + items + fields
+    if walk.on_table and not (weak_keys and weak_values) then
+      walk.on_table(object, items + fields, text_bytes)
+    end
+  end
+
+  ---Scans any object, more slowly than the functions for tables and Lua functions.
+  ---@param object any
+  ---@param filter? fun(held: any, relation: string, key: any): any
+  local function scan_any(object, filter)
+    references.visit_all(object, function(held, relation, key)
+      if not (filter and filter(held, relation, key)) then
+        reach(held, object)
       end
     end)
   end
-  search.spread(state, frontier)
-end
 
----@param state fastclass.Walk
-function walk.from_roots(state)
-  local roots = { { "_G", host.globals }, { "registry", search.registry } }
-  roots[3] = { "the metatable of nil", get_metatable(nil) }
-  for _, value in next, { false, 0, "", type, search.light_userdata, (coroutine.running or next)({}) } do
-    roots[#roots + 1] = { ("the metatable of every %s"):format(type(value)), get_metatable(value) }
-  end
-  spread_from(state, roots)
-end
-
----What the running functions hold, from the caller of the function that calls this one.
----@return table[] roots
-function walk.callers()
-  local roots, level = {}, 3
-  local info = debug.getinfo and debug.getlocal and debug.getinfo(level, "f")
-  while info do
-    roots[#roots + 1] = { "running function", info.func }
-    for position = 1, 255 do
-      local name, value = debug.getlocal(level, position)
+  ---@param object function
+  local function scan_function(object)
+    local count, text_bytes = 0, nil
+    while get_upvalue do
+      local name, value = get_upvalue(object, count + 1)
       if not name then
         break
       end
-      -- Temporaries may be left over from what has been let go.
-      roots[#roots + 1] = not name:find("^%(") and { "local " .. name, value } or nil
+      count = count + 1
+      local value_type = type(value)
+      if value_type == "string" then
+        text_bytes = (text_bytes or 0) + (#value < LONG_STRING and 0 or count_string(value))
+      elseif IS_OBJECT[value_type] and not (primary[value] or overflow[value]) then
+        enqueue(value, object)
+      end
     end
-    level = level + 1
-    info = debug.getinfo(level, "f")
+    if count == 0 and references.has_hidden_upvalues(object) then
+      scan_any(object)
+    elseif get_environment then
+      reach(get_environment(object), object)
+    end
+    walk.bytes, work = walk.bytes + sizes.FUNCTION + count * sizes.UPVALUE, work + count
+    if walk.on_function then
+      walk.on_function(object, text_bytes)
+    end
   end
-  return roots
+
+  ---@param object any
+  local function scan(object)
+    local kind = type(object)
+    if filters[object] then
+      scan_any(object, filters[object])
+    elseif kind == "table" then
+      local metatable = get_metatable(object)
+      if walk.on_instance and (metatable or has_marker(object)) and walk.on_instance(object, metatable) then
+        return
+      end
+      -- With pauses the collector runs, and a finalizer that edits the table can make `next` fail.
+      if not (pause and pcall(scan_table, object, metatable)) then
+        scan_table(object, metatable)
+      end
+    elseif kind == "function" then
+      scan_function(object)
+    else
+      scan_any(object)
+      walk.bytes = walk.bytes + (kind == "thread" and sizes.THREAD or sizes.USERDATA)
+      if kind == "thread" and references.status_of(object) == "normal" then
+        walk.waiting_threads[#walk.waiting_threads + 1] = object
+      end
+    end
+    local link = HAS_EPHEMERONS and waiting_for_key[object]
+    while link do
+      reach(rawget(link[1], object), link[1])
+      link = link[2]
+    end
+  end
+
+  ---Visits the objects that have been reached, which queues those that they hold.
+  function walk.run_level()
+    local level, count = queue, queued
+    queue, queued, spare_queue = spare_queue, 0, level
+    for position = 1, count do
+      local object = level[position]
+      if not postponed[object] then
+        scan(object)
+      end
+      work = work + 1
+      if pause and work > ENTRIES_BETWEEN_PAUSES then
+        work = 0
+        pause()
+      end
+    end
+  end
+
+  ---@param most_levels? integer
+  ---@return integer levels
+  local function run_levels(most_levels)
+    local levels = 0
+    while queued > 0 and levels ~= most_levels and not (walk.target and walk.holder_of(walk.target)) do
+      levels = levels + 1
+      walk.run_level()
+    end
+    return levels
+  end
+
+  ---Goes on until nothing new is reached.
+  function walk.run()
+    if run_levels(walk.on_deep and DEEP) < DEEP or not walk.on_deep then
+      return
+    end
+    local deep, count = queue, queued
+    queue = {}
+    for position = 1, count do
+      local bytes_before = walk.bytes
+      queue[1], queued = deep[position], 1
+      local levels = run_levels()
+      walk.on_deep(deep[position], levels, walk.bytes - bytes_before)
+    end
+  end
+
+  ---Visits an object that has a holder but was put off, and all that it leads to.
+  ---@param object any
+  function walk.run_from(object)
+    postponed[object], queued = nil, queued + 1
+    queue[queued] = object
+    walk.run()
+  end
+
+  for own in next, excluded.all do
+    walk.set_holder(own, true)
+  end
+  return walk
 end
-
-walk.from = spread_from
-
-return walk

@@ -1,0 +1,55 @@
+-- Uses the garbage collector, and leaves it stopped if the program had stopped it. Lua 5.1 cannot say whether that
+-- is so, and there it runs again afterwards.
+local host = require("support.host")
+
+local collectgarbage, error, pcall = host.collectgarbage, host.error, host.pcall
+
+local collector = {}
+
+---@return boolean
+local function is_running()
+  local can_tell, answer = pcall(collectgarbage, "isrunning")
+  return answer or not can_tell
+end
+
+function collector.collect()
+  local was_running = is_running()
+  collectgarbage()
+  -- LuaJIT starts the collector again after a collection.
+  if not was_running then
+    collectgarbage("stop")
+  end
+end
+
+---Runs `work` with the collector stopped, so that no finalizer edits a table while it is being read.
+---@generic T
+---@param work fun(): T
+---@return T
+function collector.with_gc_stopped(work)
+  local was_running = is_running()
+  collectgarbage("stop")
+  local succeeded, result = pcall(work)
+  if was_running then
+    collectgarbage("restart")
+  end
+  if not succeeded then
+    error(result, 0)
+  end
+  return result
+end
+
+---Runs a search of the whole heap, and then frees what it needed. A search that pauses leaves the collector alone.
+---@generic T
+---@param options fastclass.SearchOptions
+---@param search fun(): T
+---@return T
+function collector.run_search(options, search)
+  if options.pause then
+    return search()
+  end
+  local result = collector.with_gc_stopped(search)
+  collector.collect()
+  return result
+end
+
+return collector
