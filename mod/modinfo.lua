@@ -23,7 +23,7 @@ configuration_options = {
   {
     name = "report_days",
     label = "Automatic report",
-    hover = "Prints c_leaks() and c_census() to the log every so many game days. The game pauses for some seconds.",
+    hover = "Prints c_leaks() and c_census() to the log every so many game days.",
     options = {
       { description = "Off", data = 0 },
       { description = "Every day", data = 1 },

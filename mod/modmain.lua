@@ -1,5 +1,5 @@
 -- Starts the mod, unless modworldgenmain.lua has, and schedules the automatic report.
-GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData)
+local context = GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData)
 
 local interval = GetModConfigData and GLOBAL.tonumber(GetModConfigData("report_days")) or 0
 if interval > 0 then
@@ -7,8 +7,7 @@ if interval > 0 then
   local function on_new_day()
     days = days + 1
     if days % interval == 0 then
-      GLOBAL.c_leaks()
-      GLOBAL.c_census()
+      context.report_automatically()
     end
   end
   AddSimPostInit(function()

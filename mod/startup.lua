@@ -1,13 +1,31 @@
--- Loads fastclass, puts it in the place of class.lua, and defines the console's commands.
+-- Loads fastclass, puts it in the place of class.lua, and defines the console's commands. Returns the context.
 
 ---@type table, string, (fun(option: string): any)?
 local GLOBAL, root, option = ...
 
+---What the mod's files share. Each gets it as `...`.
+---@class fastclass.ModContext
+---@field GLOBAL table
+---@field root string the mod's folder
+---@field row_limit integer
+---@field tracking table `fastclass.tracking`
+---@field report_automatically? fun()
+local context =
+  { GLOBAL = GLOBAL, root = root, row_limit = option and tonumber(option("rows")) or 20, files = {} }
+
 local started = "fastclass started from " .. root
 if package.loaded[started] then
-  return
+  return package.loaded[started]
 end
-package.loaded[started] = true
+package.loaded[started] = context
+
+---Runs one of the mod's files, once. `require` would also find the files of other mods that have the same name.
+---@param name string
+---@return any
+function context.load(name)
+  context.files[name] = context.files[name] or GLOBAL.kleiloadlua(root .. name .. ".lua")(context)
+  return context.files[name]
+end
 
 -- A library on package.cpath, being first to load, serves the file below too.
 pcall(require, "fastclass")
@@ -34,12 +52,11 @@ else
   print(tostring(result) .. ". c_leaks(), c_census() and c_why() work all the same.")
 end
 
-local row_limit = option and tonumber(option("rows")) or 20
-local commands =
-  GLOBAL.kleiloadlua(root .. "commands.lua")(GLOBAL, root, require("fastclass.tracking"), row_limit)
+context.tracking = require("fastclass.tracking")
 local guard = getmetatable(GLOBAL)
-for name, command in pairs(commands) do
+for name, command in pairs(context.load("leaks/commands")) do
   -- For strict.lua.
   (guard and rawget(guard, "__declared") or {})[name] = true
   rawset(GLOBAL, name, command)
 end
+return context

@@ -32,7 +32,6 @@ setups.late = {
       report("adopted %d classes", fastclass.install())
     end
   end,
-  after_play = leaks.measure_cost,
 }
 
 -- Through the game's own mod loader, from the folder that compare.sh fills.

@@ -1,133 +1,201 @@
--- c_leaks, c_census and c_why: fastclass.tracking, told what is dead in the game and whose a file is.
+-- c_leaks, c_census and c_why. Each is a search of `fastclass.tracking`, which `job.lua` spreads over ticks.
 
----@type table, string, table, integer
-local GLOBAL, own_root, tracking, row_limit = ...
+---@type fastclass.ModContext
+local context = ...
+local GLOBAL, tracking, console = context.GLOBAL, context.tracking, context.load("console")
+local findings, piles, report =
+  context.load("leaks/findings"), context.load("leaks/piles"), context.load("leaks/report")
+local run_job, world = context.load("leaks/job"), context.load("leaks/world")
 
----@param text string
-local function say(text)
-  -- The game cuts off a long message.
-  for line in text:gmatch("[^\n]+") do
-    print(line)
-  end
-end
+---Less growth than this is not reported.
+local LEAST_ENTRIES, LEAST_BYTES = 10, 64 * 1024
 
----@param path string
----@return string
-local function normal(path)
-  return (path:gsub("\\", "/"))
-end
-
----@param source string
----@return table? environment that of the mod whose folder has the file
-local function mod_of(source)
-  for _, mod in ipairs(GLOBAL.ModManager.mods) do
-    local root = rawget(mod, "MODROOT")
-    if root and root ~= own_root and normal(source):sub(1, #root) == normal(root) then
-      return mod
-    end
-  end
-end
-
----@param chain string
----@return string fields the name that holds the objects, and the one before it if that is of a collection
-local function fields_of(chain)
-  local last, collection
-  for words in chain:gsub("%b[]", "|"):gsub(" %-> key", "|"):gmatch("[^|]+") do
-    local name = not words:find("^registry%._LOADED$") and words:match("([%a_][%w_]*)$")
-    -- The game's own globals lead to everything.
-    last, collection = name or last, name and not chain:find("^" .. (last or "") .. "%[") and last or nil
-  end
-  return ('"%s"'):format(last or chain) .. (collection and (' or "%s"'):format(collection) or "")
-end
-
----@param row table
----@return string
-local function owner_of(row)
-  local mod, place = mod_of(row.source), row.source
-  if not mod then
-    -- A mod's own globals are in its environment, with no function on the way.
-    local position = row.chain:match("^ModManager%.mods%[(%d+)%]")
-    mod, place = position and GLOBAL.ModManager.mods[tonumber(position)], "its environment"
-  end
-  if mod then
-    local name = (rawget(mod, "modinfo") or {}).name or rawget(mod, "modname")
-    return ('mod "%s", %s'):format((tostring(name):gsub("%c", " ")), place)
-  end
-  return "owner unknown: search the mods for " .. fields_of(row.chain)
-end
-
----@param rows table[]
----@param title_of fun(row: table): string
----@param limit integer
-local function say_holders(rows, title_of, limit)
-  for position = 1, math.min(#rows, limit) do
-    local row = rows[position]
-    say(
-      ("%6d %s: %s\n         %s"):format(row.count, (title_of(row):gsub("%c", " ")), owner_of(row), row.chain)
-    )
-  end
-  say(#rows > limit and ("and %d more"):format(#rows - limit) or "")
-end
-
----@param instance table
----@return string|false prefab if it is an entity that has been removed
-local function removed_entity(instance)
-  return getmetatable(instance) == rawget(GLOBAL, "EntityScript")
-    and not instance:IsValid()
-    and tostring(instance.prefab or "entity without a prefab")
-end
+local commands = {}
 
 ---@param limit any
----@return integer
+---@return number
 local function limit_from(limit)
-  return math.max(math.floor(tonumber(limit) or row_limit), 0)
+  limit = tonumber(limit)
+  return limit and limit == limit and math.max(math.floor(limit), 0) or context.row_limit
 end
 
-local commands, last_scan = {}, nil
+local function always()
+  return true
+end
 
----@param limit? integer
-function commands.c_leaks(limit)
-  local rows, total = tracking.leaks(removed_entity, { prefer = mod_of }), 0
+---@param pause fun()
+---@param limit number
+---@param prefab? string to look for no other
+---@return string
+local function find_leaks(pause, limit, prefab)
+  local options, owner_of = world.search_options(pause), nil
+  options.review, owner_of = findings.reviewer(pause, always)
+  local rows = tracking.leaks(function(instance)
+    local label = world.removed_entity(instance)
+    return (not prefab or label and label:lower() == prefab:lower()) and label
+  end, options)
+  local total = 0
   for _, row in ipairs(rows) do
     total = total + row.count
   end
-  say(("fastclass: %s removed entities are still held"):format(total > 0 and total or "no"))
-  say_holders(rows, function(row)
-    return row.name
-  end, limit_from(limit))
+  local what = prefab and "removed entities of the prefab " .. console.text(prefab) or "removed entities"
+  return report.text(
+    ("fastclass: %s %s are still held"):format(total > 0 and total or "no", what),
+    findings.of_rows(rows, owner_of),
+    limit
+  )
+end
+
+---Whether a growing table is news. Those of tasks, listeners and live entities are counted by `piles.lua`, and a
+---mod's list of live entities only follows the size of the world.
+---@param row table
+---@param entities_gained integer
+---@return boolean
+local function is_news(row, entities_gained)
+  if row.kind == "entries" and row.count < LEAST_ENTRIES and row.bytes < LEAST_BYTES then
+    return false
+  elseif
+    row.kind == "text" and row.bytes < LEAST_BYTES or row.kind == "links" and row.count < LEAST_ENTRIES
+  then
+    return false
+  end
+  for _, list in ipairs(world.globals(world.ENTITY_LISTS)) do
+    if rawequal(row.steps[#row.steps].object, list) then
+      return false
+    end
+  end
+  for position = #row.steps, 2, -1 do
+    local step, holder = row.steps[position], row.steps[position - 1]
+    if
+      piles.FIELDS[step.key] and world.is_entity(holder.object)
+      or step.key == "attime" and position > #row.steps - 2
+    then
+      return false
+    elseif step.source then
+      break
+    end
+  end
+  local entities, live = world.entities(), 0
+  for _, sample in ipairs(row.samples or {}) do
+    local entity = type(sample.key) == "table" and (rawget(sample.key, "inst") or sample.key) or sample.value
+    live = live + ((entities[sample.key] or world.is_live_entity(entity)) and 1 or 0)
+  end
+  return not row.samples or live * 4 < #row.samples * 3 or row.count > 2 * entities_gained
+end
+
+---It is a field of the context, which searches do not look into.
+---@type { rows: table[], piles: table, entities: integer }?
+context.last_census = nil
+
+---@param pause fun()
+---@param limit number
+---@return string
+local function take_census(pause, limit)
+  local before, options, owner_of = context.last_census, world.search_options(pause), nil
+  local measured, entities = {}, 0
+  for _ in next, world.entities() do
+    entities = entities + 1
+  end
+  local function is_wanted(row)
+    return is_news(row, entities - before.entities)
+  end
+  options.since = before and before.rows
+  options.review, owner_of = findings.reviewer(pause, is_wanted)
+  function options.members.on_walked(entity, bytes)
+    local prefab = world.prefab_of(entity)
+    local sum = measured[prefab] or { count = 0, bytes = 0 }
+    measured[prefab], sum.count, sum.bytes = sum, sum.count + 1, sum.bytes + bytes
+  end
+  local rows = tracking.scan(options)
+
+  local news = {}
+  for _, row in ipairs(before and tracking.grown(before.rows, rows) or {}) do
+    news[#news + 1] = is_wanted(row) and row or nil
+  end
+  local grown, counts = findings.of_rows(news, owner_of), piles.count(measured, pause)
+  context.last_census = { rows = rows, piles = counts, entities = entities }
+
+  local text = "fastclass: the instances that are alive\n" .. tracking.report(rows, limit)
+  if not before then
+    return text .. "\nCall c_census() again later, to see what has grown."
+  end
+  for _, finding in ipairs(piles.grown(before.piles, counts)) do
+    grown[#grown + 1] = finding
+  end
+  return table.concat({
+    text,
+    "fastclass: the classes that have grown",
+    tracking.report(tracking.diff(before.rows, rows), limit),
+    report.text(
+      grown[1] and ("fastclass: %d things have grown"):format(#grown) or "fastclass: nothing else has grown",
+      grown,
+      limit
+    ),
+  }, "\n")
+end
+
+---@param pause fun()
+---@param object any
+---@return string
+local function find_holder(pause, object)
+  -- A global is likely to be the console's own variable, so it is the answer only if there is no other.
+  local options, owner_of, others = world.search_options(pause), nil, {}
+  for name, value in next, GLOBAL do
+    others[#others + 1] = type(name) == "string" and rawequal(value, object) and "the global " .. name or nil
+  end
+  table.sort(others)
+  others[#others + 1] = world.is_live_entity(object) and "the game's lists of live entities" or nil
+  options.past = world.globals(world.ENTITY_LISTS)
+  table.insert(options.past, GLOBAL)
+  options.review, owner_of = findings.reviewer(pause, always)
+  local row, name = tracking.chain_to(object, options), console.text(object)
+  if not row then
+    return ("fastclass: %s is held by %s"):format(
+      name,
+      others[1] and "only " .. table.concat(others, " and ") or "nothing"
+    )
+  end
+  return ("fastclass: %s is held by %s\n         owner: %s"):format(
+    name,
+    row.chain,
+    report.owner_text((owner_of(row)))
+  )
+end
+
+---@param limit? integer
+function commands.c_leaks(limit)
+  run_job("c_leaks()", function(pause)
+    return find_leaks(pause, limit_from(limit))
+  end)
 end
 
 ---@param limit? integer
 function commands.c_census(limit)
-  local before, after = last_scan, tracking.scan()
-  last_scan, limit = after, limit_from(limit)
-  say("fastclass: the instances that are alive\n" .. tracking.report(after, limit))
-  if not before then
-    return say("Call c_census() again later, to see what has grown.")
-  end
-  say("fastclass: the classes that have grown\n" .. tracking.report(tracking.diff(before, after), limit))
-  local grown = tracking.grown(before, after, { prefer = mod_of })
-  say(("fastclass: %s tables have grown"):format(#grown > 0 and #grown or "no"))
-  say_holders(grown, function()
-    return "more entries"
-  end, limit)
+  run_job("c_census()", function(pause)
+    return take_census(pause, limit_from(limit))
+  end)
 end
 
----@param inst? table the selected entity unless given
-function commands.c_why(inst)
+---@param wanted? table|string an entity or the name of a prefab; the selected entity unless given
+function commands.c_why(wanted)
   local selected = rawget(GLOBAL, "GetDebugEntity")
-  inst = inst or selected and selected()
-  if not inst then
-    return say("fastclass: pass an entity, or select one with c_select()")
+  wanted = wanted or selected and selected()
+  if type(wanted) == "number" or type(wanted) == "boolean" or not wanted then
+    return console.say(
+      'fastclass: pass an entity or the name of a prefab, as in c_why("torch"), or select one with c_select()'
+    )
   end
-  -- A global is likely to be the console's own variable, so it is the answer only if there is no other.
-  local globals = {}
-  for name, value in next, GLOBAL do
-    globals[#globals + 1] = type(name) == "string" and rawequal(value, inst) and name or nil
-  end
-  local chain = tracking.why(inst, globals)
-  local others = globals[1] and "only the global " .. table.concat(globals, " and ") or "nothing"
-  say(("fastclass: %s is held by %s"):format(tostring(inst), chain or others))
+  run_job("c_why()", function(pause)
+    return type(wanted) == "string" and find_leaks(pause, context.row_limit, wanted)
+      or find_holder(pause, wanted)
+  end)
+end
+
+---Both reports, for `modmain.lua`.
+function context.report_automatically()
+  run_job("the automatic report", function(pause)
+    return find_leaks(pause, context.row_limit) .. "\n" .. take_census(pause, context.row_limit)
+  end)
 end
 
 return commands

@@ -6,7 +6,7 @@ provide_lua 5.1
 mkdir -p build/mods/fastclass{,-client}
 lua5.1 scripts/bundle.lua build/fastclass.lua
 for folder in build/mods/fastclass{,-client}; do
-  cp build/fastclass.lua mod/*.lua LICENSE "$folder"
+  cp -r build/fastclass.lua mod/* LICENSE "$folder"
 done
 sed -e 's/^client_only_mod = false/client_only_mod = true/' -e 's/^name = "fastclass"/name = "fastclass (client)"/' \
   mod/modinfo.lua >build/mods/fastclass-client/modinfo.lua

@@ -1,0 +1,33 @@
+-- Types the mod's commands into the running game.
+local world = require("benches.game.world")
+
+local console = {}
+
+-- The mean seconds of so many ticks.
+function console.time_ticks(count)
+  local started = os.clock()
+  for _ = 1, count do
+    world.play(1)
+    _G.StaticUpdate(1 / 30)
+  end
+  return (os.clock() - started) / count
+end
+
+-- Plays until the command has printed more than that it has begun. Returns that text, and what it cost.
+function console.ask(command, ...)
+  local print, lines = _G.print, {}
+  function _G.print(line)
+    lines[#lines + 1] = (lines[1] or tostring(line):find("^fastclass")) and tostring(line) or nil
+  end
+  local started = os.clock()
+  _G[command](...)
+  local cost = { ticks = 0, longest = os.clock() - started, most_kilobytes = 0 }
+  while not table.concat(lines, "\n"):find("\nfastclass") do
+    cost.ticks, cost.longest = cost.ticks + 1, math.max(cost.longest, console.time_ticks(1))
+    cost.most_kilobytes = math.max(cost.most_kilobytes, collectgarbage("count"))
+  end
+  _G.print, cost.seconds = print, os.clock() - started
+  return table.concat(lines, "\n") .. "\n", cost
+end
+
+return console

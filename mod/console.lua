@@ -1,0 +1,31 @@
+-- Printing to the game's console and log.
+local console = {
+  ---The console shows only so many of the last lines.
+  LINES = 20,
+}
+
+---@param text string
+function console.say(text)
+  -- The game cuts off a long message.
+  for line in text:gmatch("[^\n]+") do
+    print(line)
+  end
+end
+
+---@param value any a name or the like, which a mod or a player has chosen
+---@return string text on one line, and not too long
+function console.text(value)
+  local text = tostring(value):gsub("%c", " ")
+  return #text > 120 and text:sub(1, 117) .. "..." or text
+end
+
+---@param bytes number
+---@return string
+function console.size(bytes)
+  if bytes >= 2 ^ 20 then
+    return ("%.1f MB"):format(bytes / 2 ^ 20)
+  end
+  return ("%.0f KB"):format(math.max(bytes / 1024, 1))
+end
+
+return console

@@ -1,0 +1,206 @@
+-- Counts what piles up in the world, and compares two such counts: live entities, tasks and listeners.
+--
+-- These are in tables that come and go, so comparing tables does not show them. More entities bring more tasks and
+-- listeners, which is no leak, so only *repeats* are counted: an entity's second and later ones from the same code.
+
+---@type fastclass.ModContext
+local context = ...
+local blame, mods, world = context.load("leaks/blame"), context.load("mods"), context.load("leaks/world")
+
+---Less growth than this is the world's ordinary change. Entities must also have grown by that part of their number.
+local LEAST_REPEATS, LEAST_ENTITIES, LEAST_PART = 10, 20, 0.2
+---Rough sizes, with the entries that refer to them.
+local TASK_BYTES, LISTENER_BYTES = 600, 32
+
+---@class fastclass.Pile
+---@field count integer
+---@field bytes number
+---@field what string
+---@field mod? table
+---@field place? string
+---@field chain string where an admin or an author can look
+---@field is_of_entities? boolean
+
+local piles = {
+  ---The fields of an entity that list its listeners and its tasks.
+  FIELDS = { event_listeners = true, event_listening = true, worldstatewatching = true, pendingtasks = true },
+}
+
+---@param value any
+---@return table
+local function as_table(value)
+  return type(value) == "table" and value or {}
+end
+
+---@return fun(fn: function): string place_of `mods.place_of`, quicker for functions that come again
+local function new_place_cache()
+  local places = {}
+  return function(fn)
+    places[fn] = places[fn] or mods.place_of(fn)
+    return places[fn]
+  end
+end
+
+---@param counts table<string, fastclass.Pile>
+---@param functions function[] one entity's tasks, or its listeners to one event
+---@param pile { what: string, bytes: number, chain: string }
+---@param place_of fun(fn: function): string
+local function count_repeats(counts, functions, pile, place_of)
+  local has_come = {}
+  for _, fn in ipairs(functions) do
+    local place = type(fn) == "function" and place_of(fn)
+    if has_come[place] then
+      local key = pile.what .. place
+      counts[key] = counts[key]
+        or {
+          count = 0,
+          bytes = 0,
+          what = pile.what,
+          place = place,
+          mod = mods.of_source(place),
+          chain = pile.chain,
+        }
+      counts[key].count, counts[key].bytes = counts[key].count + 1, counts[key].bytes + pile.bytes
+    end
+    has_come[place] = place
+  end
+end
+
+---@param counts table<string, fastclass.Pile>
+---@param entity table
+---@param place_of fun(fn: function): string
+local function count_listeners(counts, entity, place_of)
+  local function count(functions, event)
+    if as_table(functions)[2] then
+      local chain = ("listeners to %s, in %s"):format(tostring(event), world.prefab_of(entity))
+      count_repeats(
+        counts,
+        functions,
+        { what = "more listeners", bytes = LISTENER_BYTES, chain = chain },
+        place_of
+      )
+    end
+  end
+  for event, by_listener in next, as_table(rawget(entity, "event_listeners")) do
+    for _, functions in next, as_table(by_listener) do
+      count(functions, event)
+    end
+  end
+  for state, functions in next, as_table(rawget(entity, "worldstatewatching")) do
+    count(functions, state)
+  end
+end
+
+---@param counts table<string, fastclass.Pile>
+---@param place_of fun(fn: function): string
+local function count_tasks(counts, place_of)
+  local by_entity, entities = {}, world.entities()
+  local function add(task, id)
+    local functions = by_entity[id] or {}
+    by_entity[id], functions[#functions + 1] = functions, world.function_of_task(task)
+  end
+  for _, scheduler in ipairs(world.globals({ "scheduler", "staticScheduler" })) do
+    for _, due in next, as_table(scheduler.attime) do
+      for task in next, due do
+        add(task, rawget(task, "id") or as_table(rawget(task, "arg"))[1] or "none")
+      end
+    end
+    for _, thread in next, as_table(scheduler.tasks) do
+      add(thread, rawget(thread, "id") or "none")
+    end
+  end
+  for id, functions in pairs(by_entity) do
+    if functions[2] then
+      local entity = entities[id] or world.is_entity(id) and id
+      local chain = entity and "tasks of " .. world.prefab_of(entity) or "tasks in the scheduler"
+      count_repeats(counts, functions, { what = "more tasks", bytes = TASK_BYTES, chain = chain }, place_of)
+    end
+  end
+end
+
+---An entity without a prefab is known only by the functions that it was given.
+---@param entity table
+---@param place_of fun(fn: function): string
+---@return table? mod
+---@return string? place
+local function maker_of(entity, place_of)
+  local holders = { entity }
+  for task in next, as_table(rawget(entity, "pendingtasks")) do
+    holders[#holders + 1] = task
+  end
+  for _, by_source in next, as_table(rawget(entity, "event_listening")) do
+    holders[#holders + 1] = select(2, next(by_source))
+  end
+  for _, holder in ipairs(holders) do
+    for _, fn in next, holder do
+      if type(fn) == "function" and mods.of_source(place_of(fn)) then
+        return mods.of_source(place_of(fn)), place_of(fn)
+      end
+    end
+  end
+end
+
+---@param bytes_by_prefab table<string, { count: integer, bytes: number }> as the walk measured them
+---@param pause fun()
+---@return table<string, fastclass.Pile>
+function piles.count(bytes_by_prefab, pause)
+  local counts, entities, place_of = {}, {}, new_place_cache()
+  for _, entity in next, world.entities() do
+    entities[#entities + 1] = world.is_entity(entity) and entity or nil
+  end
+  for _, entity in ipairs(entities) do
+    local prefab, mod, place = world.prefab_of(entity), nil, nil
+    if not rawget(entity, "prefab") then
+      mod, place = maker_of(entity, place_of)
+    end
+    local key = "entities" .. prefab .. (place or "")
+    if not counts[key] then
+      if not mod then
+        mod, place = mods.of_prefab(prefab)
+      end
+      counts[key] = {
+        count = 0,
+        bytes = 0,
+        what = "more live " .. prefab,
+        mod = mod,
+        place = place,
+        chain = "Ents[*]",
+        is_of_entities = true,
+      }
+    end
+    local measured = bytes_by_prefab[prefab]
+    counts[key].count, counts[key].bytes =
+      counts[key].count + 1, counts[key].bytes + (measured and measured.bytes / measured.count or 0)
+    count_listeners(counts, entity, place_of)
+    pause()
+  end
+  count_tasks(counts, place_of)
+  return counts
+end
+
+---@param before table<string, fastclass.Pile>
+---@param after table<string, fastclass.Pile>
+---@return fastclass.Finding[]
+function piles.grown(before, after)
+  local list = {}
+  for key, pile in pairs(after) do
+    local old_count = before[key] and before[key].count or 0
+    local gain = pile.count - old_count
+    if
+      gain >= (pile.is_of_entities and math.max(LEAST_ENTITIES, old_count * LEAST_PART) or LEAST_REPEATS)
+    then
+      -- Any mod can spawn another's prefab.
+      local owner = blame.owner_at(pile.mod, pile.place, pile.is_of_entities and "likely" or "certain")
+      list[#list + 1] = {
+        count = gain,
+        bytes = pile.bytes * gain / pile.count,
+        what = pile.what,
+        owner = owner,
+        chain = pile.chain,
+      }
+    end
+  end
+  return list
+end
+
+return piles
