@@ -14,17 +14,20 @@ local SHORTEST_SLICE, LONGEST_SLICE = 0.02, 0.3
 ---How many frames may go by without a tick before frames take over.
 local FRAMES_WITHOUT_TICK = 10
 
----Lua would let the search's garbage double the heap. So when the heap has grown by a tenth, the returned function
----steps the collector until a deadline, and goes on doing so until that cycle ends.
----@return fun(deadline: number)
+---Lua would let the search's garbage double the heap. So when the heap has grown by a twentieth, the returned function
+---steps the collector, and goes on doing so in each slice until that cycle ends. It takes half of a slice, or nearly
+---all of it once the heap has grown by a third.
+---@return fun(seconds: number) collect
 local function new_collector()
-  local growth = collectgarbage("count") / 10
-  local threshold, is_collecting = collectgarbage("count") + growth, false
-  return function(deadline)
-    is_collecting = is_collecting or collectgarbage("count") > threshold
+  local first_size = collectgarbage("count")
+  local threshold, is_collecting = first_size * 1.05, false
+  return function(seconds)
+    local size = collectgarbage("count")
+    local deadline = os.clock() + seconds * (size > first_size * 4 / 3 and 0.9 or 0.5)
+    is_collecting = is_collecting or size > threshold
     while is_collecting and os.clock() < deadline do
       if collectgarbage("step", 64) then
-        threshold, is_collecting = collectgarbage("count") + growth, false
+        threshold, is_collecting = collectgarbage("count") + first_size / 20, false
       end
     end
   end
@@ -105,8 +108,8 @@ return function(command, search)
     if coroutine.status(thread) == "suspended" then
       local now = os.clock()
       local seconds = math.min(math.max((now - deadline) / 2, SHORTEST_SLICE), LONGEST_SLICE)
-      collect(now + seconds / 2)
-      resume(math.max(now + seconds, os.clock() + seconds / 2))
+      collect(seconds)
+      resume(math.max(now + seconds, os.clock() + seconds / 10))
     end
   end
 

@@ -8,7 +8,8 @@ local context = ...
 local blame, mods, world = context.load("leaks/blame"), context.load("mods"), context.load("leaks/world")
 
 ---Less growth than this is the world's ordinary change. Entities must also have grown by that part of their number.
-local LEAST_REPEATS, LEAST_ENTITIES, LEAST_PART = 10, 20, 0.2
+---Items need more, as loot drops all the time.
+local LEAST_REPEATS, LEAST_ENTITIES, LEAST_ITEMS, LEAST_PART = 10, 50, 300, 0.2
 ---Rough sizes, with the entries that refer to them.
 local TASK_BYTES, LISTENER_BYTES = 600, 32
 
@@ -19,7 +20,7 @@ local TASK_BYTES, LISTENER_BYTES = 600, 32
 ---@field mod? table
 ---@field place? string
 ---@field chain string where an admin or an author can look
----@field is_of_entities? boolean
+---@field least_entities? integer for a pile of entities, the least growth that counts
 
 local piles = {
   ---The fields of an entity that list its listeners and its tasks.
@@ -165,7 +166,8 @@ function piles.count(bytes_by_prefab, pause)
         mod = mod,
         place = place,
         chain = "Ents[*]",
-        is_of_entities = true,
+        least_entities = as_table(rawget(entity, "components")).inventoryitem and LEAST_ITEMS
+          or LEAST_ENTITIES,
       }
     end
     local measured = bytes_by_prefab[prefab]
@@ -187,10 +189,10 @@ function piles.grown(before, after)
     local old_count = before[key] and before[key].count or 0
     local gain = pile.count - old_count
     if
-      gain >= (pile.is_of_entities and math.max(LEAST_ENTITIES, old_count * LEAST_PART) or LEAST_REPEATS)
+      gain >= (pile.least_entities and math.max(pile.least_entities, old_count * LEAST_PART) or LEAST_REPEATS)
     then
       -- Any mod can spawn another's prefab.
-      local owner = blame.owner_at(pile.mod, pile.place, pile.is_of_entities and "likely" or "certain")
+      local owner = blame.owner_at(pile.mod, pile.place, pile.least_entities and "likely" or "certain")
       list[#list + 1] = {
         count = gain,
         bytes = pile.bytes * gain / pile.count,
