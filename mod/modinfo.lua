@@ -1,7 +1,8 @@
 ---@diagnostic disable: lowercase-global
 name = "fastclass"
-description =
-  "Finds the mod that leaks: c_leaks(), c_census() and c_why() in the console. It changes no behaviour."
+description = "Finds the mod that lags or leaks: c_profile(), c_leaks(), c_census() and c_why() in the console. "
+  .. "It changes no behaviour. c_profile() cannot see through tail calls or into long native calls. "
+  .. "So far this has run only on the game's scripts over a stub engine."
 author = "The fastclass authors"
 version = "0.2.0"
 forumthread = ""

@@ -49,14 +49,16 @@ if installed then
     )
   )
 else
-  print(tostring(result) .. ". c_leaks(), c_census() and c_why() work all the same.")
+  print(tostring(result) .. ". The console commands work all the same.")
 end
 
 context.tracking = require("fastclass.tracking")
 local guard = getmetatable(GLOBAL)
-for name, command in pairs(context.load("leaks/commands")) do
-  -- For strict.lua.
-  (guard and rawget(guard, "__declared") or {})[name] = true
-  rawset(GLOBAL, name, command)
+for _, file in ipairs({ "leaks/commands", "profile/commands" }) do
+  for name, command in pairs(context.load(file)) do
+    -- For strict.lua.
+    (guard and rawget(guard, "__declared") or {})[name] = true
+    rawset(GLOBAL, name, command)
+  end
 end
 return context

@@ -13,7 +13,7 @@ cp -r build/mods/fastclass benches/game/mods/* $out/mods/
 build_library lua51
 export LUA_PATH='./?.lua' LUA_CPATH='./build/lua51/?.so'
 
-for setup in class ${SETUPS:-fastclass heap late mod native_mod leaks}; do
+for setup in class ${SETUPS:-fastclass heap late mod native_mod leaks lag profiled}; do
   counter=()
   if [ -n "${COUNT:-}" ]; then
     counter=(valgrind --quiet --tool=callgrind --dump-before='*difftime*' --callgrind-out-file="$out/$setup.count")

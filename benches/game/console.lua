@@ -21,9 +21,11 @@ function console.ask(command, ...)
   end
   local started = os.clock()
   _G[command](...)
-  local cost = { ticks = 0, longest = os.clock() - started, most_kilobytes = 0 }
+  local cost = { ticks = 0, longest = os.clock() - started, most_kilobytes = 0, tick_seconds = 0 }
   while not table.concat(lines, "\n"):find("\nfastclass") do
-    cost.ticks, cost.longest = cost.ticks + 1, math.max(cost.longest, console.time_ticks(1))
+    local seconds = console.time_ticks(1)
+    cost.ticks, cost.tick_seconds = cost.ticks + 1, cost.tick_seconds + seconds
+    cost.longest = math.max(cost.longest, seconds)
     cost.most_kilobytes = math.max(cost.most_kilobytes, collectgarbage("count"))
   end
   _G.print, cost.seconds = print, os.clock() - started

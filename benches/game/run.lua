@@ -56,6 +56,9 @@ end
 io.write("classes ", classes, "\n")
 
 measure("spawn", world.populate, tonumber(os.getenv("ENTS")) or 2000)
+if setup.before_play then
+  setup.before_play()
+end
 measure("tick", world.play, tonumber(os.getenv("TICKS")) or 100)
 wait_for_the_others()
 io.write(checksum(), "\n")

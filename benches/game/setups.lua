@@ -1,4 +1,5 @@
 -- The ways in which the game can get its Class.
+local lag = require("benches.game.lag")
 local leaks = require("benches.game.leaks")
 local stubs = require("benches.game.stubs")
 
@@ -72,5 +73,15 @@ setups.native_mod = as_mod(package.cpath, rawget(_G, "jit") and "lua" or "direct
 
 -- With two mods that leak, once the world has been played.
 setups.leaks = as_mod("", "lua", "witness lanterns trophies", leaks.walk_through)
+
+-- With two mods that are slow, and one that only wraps.
+setups.lag =
+  as_mod("", "lua", "witness busy_loop whole_map wrapper", rawget(_G, "jit") and stubs.nothing or lag)
+
+-- Profiled all along, to show that the world is the same.
+setups.profiled = as_mod("", "lua", "witness", stubs.nothing)
+function setups.profiled.before_play()
+  _G.c_profile(3)
+end
 
 return setups

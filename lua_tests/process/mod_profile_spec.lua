@@ -1,0 +1,202 @@
+-- c_profile, under a few lines that stand for the game, and with a clock that only `spend` moves.
+local h = require("lua_tests.support.helpers")
+local lua = require("lua_tests.support.process").lua
+
+-- `WORK(ms)` is replaced by a loop that takes that long, so that the hook finds the function that has it.
+local function play(code)
+  local prelude = [=[
+    dofile("lua_tests/support/game.lua") start() forget()
+    function ticks(count) for _ = 1, count do pcall(Update, 1 / 30) end end
+    run([[
+      function GameWork() WORK(2) end
+      function EntityScript:Think() WORK(3) end
+      Threads = {}
+      function RunThreads() for _, thread in ipairs(Threads) do coroutine.resume(thread) end end
+      TheSim = setmetatable({}, { __index = { FindEntities = function() spend(0.006) end } })]], "scripts/work.lua")
+  ]=]
+  local program = (prelude .. code):gsub(
+    "WORK(%b())",
+    "for _ = 1, %1 * 100 do spend(1e-5) for _ = 1, 900 do end end"
+  )
+  return lua(program, { FASTCLASS_ENGINE = "" })
+end
+
+local function cost_of(report, title)
+  local milliseconds, kilobytes, worst =
+    report:match("([%d.]+) ms  " .. title .. "[^\n]-(%d+) KB a tick, worst tick ([%d.]+)")
+  return tonumber(milliseconds) or 0, tonumber(kilobytes), tonumber(worst)
+end
+
+local function assert_near(expected, actual, report)
+  assert(
+    math.abs(actual - expected) <= 0.15 * expected + 0.15,
+    ("%s is not near %s in:\n%s"):format(actual, expected, report)
+  )
+end
+
+-- The mod's source returns a function, which runs as a task in each tick. So does 3 ms of the game's.
+local function profile_of(source)
+  return play(([=[
+    TheWorld:DoPeriodicTask(run("return function(inst) inst:Think() end", "scripts/task.lua"))
+    local task = other_mod("Slow", [[%s]])
+    if task then TheWorld:DoPeriodicTask(task) end
+    c_profile(1) forget() ticks(30) hear()]=]):format(source))
+end
+
+describe("c_profile", function()
+  local it_on_stock_lua = h.it_if(not h.is_luajit, "it refuses on LuaJIT", it, pending)
+
+  for name, case in pairs({
+    ["a loop of its own"] = { 4, "return function() WORK(4) end" },
+    ["the game's code that it calls"] = { 2, "return function() GameWork() end" },
+    ["the game's code that it keeps in a local"] = { 2, "local work = GameWork return function() work() end" },
+    ["the game's methods that it calls"] = { 3, "return function(inst) inst:Think() end" },
+    ["a native search"] = { 6, "return function() TheSim:FindEntities() end" },
+    ["a thread"] = {
+      4,
+      "Threads[1] = coroutine.create(function() while true do WORK(4) coroutine.yield() end end) return RunThreads",
+    },
+    ["the slow part of a wrapper"] = {
+      5,
+      "local old = EntityScript.Think function EntityScript:Think() WORK(5) old(self) end",
+    },
+    ["a wrapper through an upvalue"] = {
+      0,
+      "local old = EntityScript.Think function EntityScript:Think() old(self) end",
+    },
+    ["a wrapper through a field"] = {
+      0,
+      "EntityScript._oldThink = EntityScript.Think function EntityScript:Think() self:_oldThink() end",
+    },
+    ["a wrapper through a table of its own"] = {
+      0,
+      "local kept = { f = EntityScript.Think } function EntityScript:Think() kept.f(self) end",
+    },
+    ["a wrapper through a field of any name"] = {
+      0,
+      "EntityScript.inner = EntityScript.Think function EntityScript:Think() self:inner() end",
+    },
+    ["a wrapper through a field of one instance"] = {
+      0,
+      "TheWorld.inner = TheWorld.Think function TheWorld:Think() self:inner() end",
+    },
+    ["a method of its own that calls the game's"] = {
+      3,
+      "function EntityScript:Muse() self:Think() end return function(inst) inst:Muse() end",
+    },
+    ["a wrapper through pcall"] = {
+      0,
+      "local old = EntityScript.Think function EntityScript:Think() pcall(old, self) end",
+    },
+    ["a wrapper on one instance"] = {
+      0,
+      "local old = TheWorld.Think function TheWorld:Think() old(self) end",
+    },
+    ["a prefab that runs the game's code"] = {
+      3,
+      "Prefabs.golem = { fn = function() end } EntityScript('golem'):DoPeriodicTask(EntityScript.Think)",
+    },
+  }) do
+    it_on_stock_lua(("charges a mod %d ms for %s"):format(case[1], name), function()
+      local report = profile_of(case[2])
+      assert_near(case[1], cost_of(report, 'mod "Slow"'), report)
+      assert_near(3, cost_of(report, "the game itself"), report)
+    end)
+  end
+
+  it_on_stock_lua(
+    "shows a stall as the worst tick, garbage as kilobytes, and the busiest prefab and function",
+    function()
+      local report = profile_of(
+        [[local tick = 0
+      return function() tick = tick + 1 if tick == 9 then WORK(60) end local kept = {} for i = 1, 4000 do kept[i] = {} end end]]
+      )
+      local milliseconds, kilobytes, worst = cost_of(report, 'mod "Slow"')
+      assert_near(2, milliseconds, report)
+      assert_near(60, worst, report)
+      assert(kilobytes > 100, report)
+      assert.matches(
+        "^fastclass: 30 ticks took [%d.]+ ms each in Lua\nBusiest prefabs[^\n]*world.*%.%./mods/Slow/modmain.lua:2,",
+        report
+      )
+    end
+  )
+
+  it_on_stock_lua("has a line for a long native call, and counts nothing between ticks", function()
+    local report = play([[
+      TheWorld:DoPeriodicTask(run("return function() spend(0.007) WORK(1) end", "scripts/task.lua"))
+      c_profile(1) forget()
+      for _ = 1, 30 do ticks(1) WORK(2) end
+      hear()]])
+    assert_near(7, cost_of(report, "not placed"), report)
+    assert_near(1, cost_of(report, "the game itself"), report)
+  end)
+
+  it_on_stock_lua("fits the console, and gives the log every mod", function()
+    local report = play([[
+      local logged = 0
+      getmetatable(TheSim).__index.LuaPrint = function() logged = logged + 1 end
+      for i = 1, 25 do TheWorld:DoPeriodicTask((other_mod("Mod" .. i, "return function() WORK(1) end"))) end
+      c_profile(0.1) ticks(3) hear() assert(logged == 25)]])
+    assert.equal(20, select(2, report:gsub("\n", "")))
+    assert.matches("the log has all 25 mods.*the game itself[^\n]*\n$", report)
+  end)
+
+  it_on_stock_lua(
+    "leaves no hook and no wrapper, also when ticks raise, and passes their errors on",
+    function()
+      local report = play([[
+      local problem, made = {}, nil
+      TheWorld:DoPeriodicTask(function() made = coroutine.create(print) error(problem) end)
+      local before = { Update, StaticUpdate, coroutine.resume, coroutine.create, TheSim.FindEntities }
+      c_profile(0.1)
+      assert(select(2, pcall(Update, 1 / 30)) == problem and not debug.gethook())
+      ticks(2)
+      for position, now in ipairs({ Update, StaticUpdate, coroutine.resume, coroutine.create, TheSim.FindEntities }) do
+        assert(now == before[position])
+      end
+      assert(not debug.gethook() and (select(3, debug.gethook(made)) or 0) == 0)
+      hear()]])
+      assert.matches("fastclass: 3 ticks.*the game itself[^\n]*\n$", report)
+    end
+  )
+
+  it_on_stock_lua("ends when an error has stopped the game", function()
+    local report = play([[
+      local update = Update
+      TheWorld:DoPeriodicTask(error)
+      c_profile() ticks(1)
+      for _ = 1, 70 do StaticUpdate() end
+      assert(Update == update) hear()]])
+    assert.matches("It ended early, as an error stopped the game", report)
+  end)
+
+  it_on_stock_lua("keeps a wrapper that a mod adds meanwhile, and then only passes calls on", function()
+    local report = play([[
+      local hooked
+      TheWorld:DoPeriodicTask(function() hooked = debug.gethook() end)
+      c_profile(0.1)
+      local ours = Update
+      local function theirs(...) return ours(...) end
+      Update = theirs
+      ticks(3) assert(hooked) forget()
+      ticks(3) assert(Update == theirs and not hooked) hear()]])
+    assert.equal("\n", report)
+  end)
+
+  it_on_stock_lua("refuses a bad duration, a debugger's hook, and a second command", function()
+    local report = play([[
+      for _, seconds in ipairs({ 0, -1, 0 / 0, 1 / 0, "ten", false }) do c_profile(seconds) end
+      debug.sethook(function() end, "r") c_profile() debug.sethook()
+      c_profile() c_profile() c_leaks() hear()]])
+    assert.equal(6, select(2, report:gsub("positive number of seconds", "")))
+    assert.matches(
+      "a debugger.*next 10 seconds.*c_profile%(%) has not begun, as c_profile.*c_leaks%(%) has not begun",
+      report
+    )
+  end)
+
+  h.it_if(h.is_luajit, "this is stock Lua", it, pending)("refuses on LuaJIT", function()
+    assert.matches("runs on LuaJIT", play("c_profile() hear()"))
+  end)
+end)

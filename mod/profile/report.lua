@@ -1,0 +1,113 @@
+-- Writes a profile's totals in lines that fit the console.
+
+---@type fastclass.ModContext
+local context = ...
+local console, mods = context.load("console"), context.load("mods")
+
+---With the line that says it has begun, the report must fit the console.
+local LINES = console.LINES - 1
+local PREFABS, MOST_FUNCTIONS, FEWEST_FUNCTIONS = 6, 5, 2
+---What collecting a kilobyte of garbage costs, roughly. It only ranks the mods.
+local SECONDS_PER_KILOBYTE = 5e-6
+
+---@param amounts table<any, number>
+---@return any[] keys the largest amount first
+local function largest_first(amounts)
+  local keys = {}
+  for key, amount in pairs(amounts) do
+    keys[#keys + 1] = amount > 0 and key or nil
+  end
+  table.sort(keys, function(first, second)
+    return amounts[first] > amounts[second]
+  end)
+  return keys
+end
+
+---@param totals fastclass.Totals
+---@param seconds number
+---@return number
+local function milliseconds_a_tick(totals, seconds)
+  return seconds * 1000 / math.max(totals.ticks, 1)
+end
+
+---@param totals fastclass.Totals
+---@param owner table|"game"|"not placed"
+---@return string
+local function line_of(totals, owner)
+  local account = totals:account_of(owner)
+  local titles =
+    { game = "the game itself", ["not placed"] = "not placed: long native calls, and the collector" }
+  return ("%7.2f ms  %s, %.0f KB a tick, worst tick %.1f ms"):format(
+    milliseconds_a_tick(totals, account.seconds),
+    titles[owner] or mods.title(owner --[[@as table]]),
+    account.kilobytes / math.max(totals.ticks, 1),
+    account.worst_tick * 1000
+  )
+end
+
+---@param totals fastclass.Totals
+---@return string
+local function line_of_prefabs(totals)
+  local parts = {}
+  for position, prefab in ipairs(largest_first(totals.by_prefab)) do
+    local cost = milliseconds_a_tick(totals, totals.by_prefab[prefab])
+    parts[position] = position <= PREFABS and ("%s %.2f"):format(console.text(prefab), cost) or nil
+  end
+  return "Busiest prefabs, in ms a tick: " .. (parts[1] and table.concat(parts, ", ") or "none")
+end
+
+---@param totals fastclass.Totals
+---@param limit integer
+---@return string[]
+local function lines_of_functions(totals, limit)
+  local by_place, lines = {}, {}
+  for code, seconds in pairs(totals.by_function) do
+    local place = mods.place_of(code)
+    by_place[place] = (by_place[place] or 0) + seconds
+  end
+  for position, place in ipairs(largest_first(by_place)) do
+    local form = position == 1 and "Busiest functions of mods: %s, %.2f ms"
+      or "                           %s, %.2f ms"
+    lines[position] = position <= limit
+        and form:format(console.text(place), milliseconds_a_tick(totals, by_place[place]))
+      or nil
+  end
+  return lines
+end
+
+---@param totals fastclass.Totals
+---@return string report
+---@return string[] for_the_log a line for every mod, if the report has no room for them all
+return function(totals)
+  local costs, seconds, mod_lines = {}, 0, {}
+  for owner, account in pairs(totals.accounts) do
+    costs[owner] = type(owner) == "table" and account.seconds + account.kilobytes * SECONDS_PER_KILOBYTE
+      or nil
+    seconds = seconds + account.seconds
+  end
+  for position, mod in ipairs(largest_first(costs)) do
+    mod_lines[position] = line_of(totals, mod)
+  end
+
+  -- Five lines are always there: the heading, the prefabs, the table's heading, the game, and what is not placed.
+  local shown = math.min(#mod_lines, LINES - 5 - FEWEST_FUNCTIONS)
+  local lines = {
+    ("fastclass: %d ticks took %.1f ms each in Lua"):format(
+      totals.ticks,
+      milliseconds_a_tick(totals, seconds)
+    ),
+    line_of_prefabs(totals),
+  }
+  for _, line in ipairs(lines_of_functions(totals, math.min(MOST_FUNCTIONS, LINES - 5 - shown))) do
+    lines[#lines + 1] = line
+  end
+  local is_cut = shown < #mod_lines
+  lines[#lines + 1] = is_cut and ("Time a tick, by owner; the log has all %d mods:"):format(#mod_lines)
+    or "Time a tick, by owner:"
+  lines[#lines + 1] = line_of(totals, "not placed")
+  for position = 1, shown do
+    lines[#lines + 1] = mod_lines[position]
+  end
+  lines[#lines + 1] = line_of(totals, "game")
+  return table.concat(lines, "\n"), is_cut and mod_lines or {}
+end
