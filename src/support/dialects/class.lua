@@ -1,5 +1,5 @@
 -- Describes the classes of `Class` to tracking and the ECS, whether fastclass or any class.lua made them.
--- `support/dialects.lua` explains each field.
+-- `init.lua` explains each field.
 local host = require("support.host")
 local upvalues_of = require("support.upvalues")
 local wipe = require("engine").wipe

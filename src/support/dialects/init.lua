@@ -1,4 +1,5 @@
--- The kinds of class that fastclass knows. Each describes itself in the `dialect.lua` of its folder.
+-- The kinds of class that fastclass knows. Each has a file in this folder, so that tracking and the
+-- ECS can recognise its classes without loading the submodule that makes them.
 local host = require("support.host")
 
 local ipairs, type = host.ipairs, host.type
@@ -20,7 +21,11 @@ local ipairs, type = host.ipairs, host.type
 ---@field renewer fun(class: table): fastclass.Renew? nil if its instances cannot be reused
 
 ---@type fastclass.Dialect[]
-local all = { require("class.dialect"), require("cocos.dialect"), require("template.dialect") }
+local all = {
+  require("support.dialects.class"),
+  require("support.dialects.cocos"),
+  require("support.dialects.template"),
+}
 
 local dialects = { markers = {} }
 for _, dialect in ipairs(all) do

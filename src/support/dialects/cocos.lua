@@ -1,5 +1,5 @@
 -- Describes the classes of cocos2d-x's `class` to tracking and the ECS, whether fastclass or cocos2d-x made them.
--- `support/dialects.lua` explains each field.
+-- `init.lua` explains each field.
 local host = require("support.host")
 local wipe = require("engine").wipe
 
