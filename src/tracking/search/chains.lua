@@ -228,7 +228,7 @@ end
 function chains.pattern(path)
   local words, has_come = {}, {}
   for _, link in ipairs(path) do
-    local word = link.is_data and link.relation == "field" and "[*]" or link.text
+    local word = link.is_data and link.relation == "field" and "[*]" or link.text or ""
     if link ~= GAP and not (has_come[word] and (word ~= "[*]" or words[#words] == word)) then
       words[#words + 1], has_come[word] = word, true
     end
