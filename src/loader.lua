@@ -30,7 +30,7 @@ local function require_internal(name)
   if loaded[name] == nil then
     local source = find_source(name) or find_source(name .. ".init")
     if not source then
-      require_internal("support.host").error("fastclass has no internal module " .. name, 2)
+      return require_internal("support.host").error("fastclass has no internal module " .. name, 2)
     end
     loaded[name] = source(require_internal, native and native[name] or {})
   end

@@ -28,7 +28,8 @@ end
 ---@param prefab? string to look for no other
 ---@return string
 local function find_leaks(pause, limit, prefab)
-  local options, owner_of = world.search_options(pause), nil
+  local options = world.search_options(pause)
+  local owner_of
   options.review, owner_of = findings.reviewer(pause, always)
   local rows = tracking.leaks(function(instance)
     local label = world.removed_entity(instance)
@@ -91,7 +92,7 @@ context.last_census = nil
 ---@param limit number
 ---@return string
 local function take_census(pause, limit)
-  local before, options, owner_of = context.last_census, world.search_options(pause), nil
+  local before, options = context.last_census, world.search_options(pause)
   local measured, entities = {}, 0
   for _ in next, world.entities() do
     entities = entities + 1
@@ -100,6 +101,7 @@ local function take_census(pause, limit)
     return is_news(row, entities - before.entities)
   end
   options.since = before and before.rows
+  local owner_of
   options.review, owner_of = findings.reviewer(pause, is_wanted)
   function options.members.on_walked(entity, bytes)
     local prefab = world.prefab_of(entity)
@@ -139,7 +141,7 @@ end
 ---@return string
 local function find_holder(pause, object)
   -- A global is likely to be the console's own variable, so it is the answer only if there is no other.
-  local options, owner_of, others = world.search_options(pause), nil, {}
+  local options, others = world.search_options(pause), {}
   for name, value in next, GLOBAL do
     others[#others + 1] = type(name) == "string" and rawequal(value, object) and "the global " .. name or nil
   end
@@ -147,6 +149,7 @@ local function find_holder(pause, object)
   others[#others + 1] = world.is_live_entity(object) and "the game's lists of live entities" or nil
   options.past = world.globals(world.ENTITY_LISTS)
   table.insert(options.past, GLOBAL)
+  local owner_of
   options.review, owner_of = findings.reviewer(pause, always)
   local row, name = tracking.chain_to(object, options), console.text(object)
   if not row then

@@ -95,7 +95,7 @@ local function constructor_of(class)
     instance.class = class
     instance:ctor(...)
     if finish then
-      finish(instance, sizes)
+      finish(instance, sizes --[[@as fastclass.Sizes]])
     end
     return instance
   end

@@ -74,6 +74,7 @@ end
 ---@param class table
 ---@return function new
 local function presizing_constructor(class)
+  ---@cast presizing -nil
   local sizes = presizing.new_sizes()
   return function(...)
     local instance, finish = allocate(sizes, class, nil)

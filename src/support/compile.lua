@@ -13,7 +13,8 @@ local function if_builtin(candidate)
   end
 end
 
-local function refuse()
+---@type fun(source: string, chunk_name: string): function?, string?
+local function refuse(_, _)
   return nil, "fastclass needs Lua's own load or loadstring for this, or else its native library"
 end
 

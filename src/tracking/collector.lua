@@ -23,7 +23,7 @@ end
 
 ---Runs `work` with the collector stopped, so that no finalizer edits a table while it is being read.
 ---@generic T
----@param work fun(): T
+---@param work fun(): T?
 ---@return T
 function collector.with_gc_stopped(work)
   local was_running = is_running()

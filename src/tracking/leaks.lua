@@ -78,7 +78,7 @@ function leaks.why(object, ignore)
 end
 
 ---@param object table|function|userdata|thread
----@param options? fastclass.SearchOptions|{ past?: table[] }
+---@param options? fastclass.SearchOptions
 ---@return fastclass.Row?
 function leaks.chain_to(object, options)
   expect_object(object)
@@ -122,13 +122,14 @@ end
 ---@return function[] functions
 local function find_causes(walk, options, callers, label_of)
   local objects, causes = {}, {}
-  function walk.on_instance(object, metatable)
+  local function note_cause(object, metatable)
     local label = label_of(object, metatable)
     if label then
       objects[#objects + 1], causes[object] = object, { label = label, count = 1, bytes = 0 }
       return true
     end
   end
+  walk.on_instance = note_cause
   local functions = traverse(walk, options, callers)
 
   for _, start in ipairs(objects) do

@@ -62,7 +62,7 @@ function classes.recogniser()
     end
     local class, dialect = classes.of(object, metatable)
     if dialect and rawequal(class, metatable) then
-      dialect_of[class] = dialect
+      dialect_of[metatable] = dialect
     end
     return class, dialect
   end

@@ -22,6 +22,7 @@ local metatable_of = references.metatable_of
 ---@field distinguish? fun(holder: any): any
 ---@field members? fastclass.Members
 ---@field last? table[]
+---@field past? table[] only for `chain_to`
 ---@field back_references? table<table, string>
 ---@field pause? fun()
 ---@field review? fun(rows: fastclass.Row[], functions: function[])
