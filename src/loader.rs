@@ -30,7 +30,7 @@ type AddFunctions = fn(&mut Stack, Index, Option<Verified>);
 const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
     ("class.origin", class::origin::add_functions),
     ("cocos.ancestry", cocos::ancestry::add_functions),
-    ("ecs.roster", ecs::roster::add_functions),
+    ("ecs.loops", ecs::loops::add_functions),
     ("engine", engine::add_functions),
     ("heap", heap::init::add_functions),
     ("loader", |lua, functions, _| lua.set_function(functions, "compile_module", compile_module)),

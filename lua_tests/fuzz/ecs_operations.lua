@@ -39,7 +39,7 @@ local function define_types(m)
     legacy.class("Heir", Legacy),
   }
   for _, Type in ipairs(types) do
-    Type.unique, Type.pool_limit = m:one_in(4), m:one_in(3) and 1 or nil
+    Type.unique, Type.pool_limit = m:one_in(4), m:pick({ 0, 1, 5, false, false })
     Type.__eq = m:one_in(3) and function()
       return true
     end or nil
@@ -55,13 +55,16 @@ local function define_types(m)
   return types
 end
 
-local function create_entity(m)
-  local entity = m.world:CreateEntity()
+local function keep_entity(m, entity)
   local evicted = m:keep(m.objects, entity)
   if evicted and evicted:IsValid() then
     m.world:RemoveEntity(evicted)
   end
   return entity
+end
+
+local function create_entity(m)
+  return keep_entity(m, m.world:CreateEntity())
 end
 
 -- Now and then, one that has been removed.
@@ -95,6 +98,43 @@ operation(1, function(m)
   m.world:RemoveEntity(some_entity(m))
 end, true)
 
+operation(1, function(m)
+  local id = m:pick(m.objects).id + m:random(5)
+  if m:one_in(2) then
+    m.world:ReserveIds(id)
+  else
+    m:note(keep_entity(m, m.world:CreateEntity(nil, { id = id })).id)
+  end
+end, true)
+
+-- Now and then with a component that is attached already, or is listed twice.
+operation(5, function(m)
+  local components = {}
+  for position = 1, m:random(4) - 1 do
+    local Type = m:pick(m.types)
+    m.serial = m.serial + 1
+    components[position] = m:one_in(20) and (components[1] or some_component(m, some_entity(m)))
+      or (rawget(Type, "new") or Type)(m.serial)
+  end
+  m:note(keep_entity(m, m.world:Spawn(unpack(components))).id)
+end, true)
+
+operation(3, function(m)
+  m.world:Defer(function(...)
+    m:note("deferred", ...)
+    meddle(m)
+  end, unpack({ m:random(1000), nil, false }, 1, m:random(4)))
+end, true)
+
+-- As a hot reload may.
+operation(1, function(m)
+  local Type = m:pick(m.types)
+  if m:one_in(4) then
+    Type.Update = nil
+  end
+  Type.pool_limit = m:pick({ 0, 1, 5, false })
+end, true)
+
 operation(30, function(m)
   m.serial = m.serial + 1
   some_entity(m):AddComponent(m:pick(m.types), m.serial)
@@ -104,10 +144,14 @@ operation(16, function(m)
   local entity = some_entity(m)
   local component = some_component(m, entity)
   if component then
-    local is_pooled = component.Reset
     entity:RemoveComponent(component)
-    if not is_pooled and m:one_in(8) then
+    if m:one_in(4) then
+      -- A pool must not hand it out before the next frame.
+      m.serial = m.serial + 1
+      some_entity(m):AddComponent(rawget(component, "class") or getmetatable(component), m.serial)
+      m:note(component.serial, component.entity)
       entity:RemoveComponent(component)
+      m.world:RemoveEntity(component.entity)
     end
   end
 end, true)
@@ -151,14 +195,20 @@ end
 operation(2, function(m)
   local name, kind = m:random(1000), m:random(8)
   local selector = kind > 3 and random_filter(m) or kind > 1 and m:pick(m.queries) or nil
-  local system = m.world:AddSystem(selector, function(argument, ...)
-    m:note(name, argument)
-    note_components(m, ...)
+  local phase = m:pick({ "update", "update", "update", "draw", "inner" })
+  local system = m.world:AddSystem(selector, function(...)
+    for position = 1, select("#", ...) do
+      local value = select(position, ...)
+      m:note(name, type(value) == "table" and value.serial or value)
+    end
     if m.in_coroutine and m:one_in(8) then
       coroutine.yield()
     end
+    if phase ~= "inner" and m:one_in(12) then
+      m.world:Run("inner")
+    end
     meddle(m)
-  end, m:one_in(3) and "draw" or nil)
+  end, phase)
   local evicted = m:keep(m.systems, system)
   if evicted then
     m.world:RemoveSystem(evicted)
@@ -179,8 +229,9 @@ operation(1, function(m)
         m.world:RemoveQuery(m.watcher)
       end
       m.watcher = query
-      query[method](query, function(entity)
+      query[method](query, function(entity, ...)
         m:note(method, name, entity.id, query:Count())
+        note_components(m, ...)
         meddle(m, not m.has_one_watcher)
       end)
     end
@@ -219,12 +270,21 @@ operation(1, function(m)
   m.world:RemoveSystem(assert(m:pick(m.systems)))
 end, true)
 
+local function run_frame(m, method, ...)
+  m.has_failed_on_main = not m.in_coroutine
+  m.world[method](m.world, ...)
+  m.has_failed_on_main = false
+end
+
 operation(6, function(m)
-  m.world:Update(m:random(9))
+  run_frame(m, "Update", m:random(9))
 end)
 
 operation(2, function(m)
-  m.world:Run("draw", m:random(9))
+  -- On Lua 5.1 a coroutine cannot see whether a frame of the main thread has failed, or is still going on.
+  if not (m.has_failed_on_main and m.in_coroutine and _VERSION == "Lua 5.1") then
+    run_frame(m, "Run", "draw", unpack({ m:random(9), nil, "third" }, 1, m:random(4) - 1))
+  end
 end)
 
 operation(12, function(m)

@@ -67,7 +67,7 @@ end
 
 local ecs = require("fastclass.ecs")
 local Pooled = fastclass(nothing, nil, { prop = nothing })
-Pooled.Reset, Pooled.Update = nothing, nothing
+Pooled.Reset, Pooled.Update, Pooled.pool_limit = nothing, nothing, 8
 
 function scenarios.entities()
   local world, calls = ecs.World(), 0

@@ -26,7 +26,7 @@ local DIALECTS = {
 }
 
 local function pooled(Type)
-  Type.Reset = h.nothing
+  Type.pool_limit = 1024
   return Type, ecs.World():CreateEntity()
 end
 
@@ -38,15 +38,32 @@ for dialect, new_type in pairs(DIALECTS) do
       local keys = h.sorted_keys(used)
       used.scar, used.unset, used[1], used[used] = true, true, true, true
       entity:RemoveComponent(used)
+      entity.world:Update(1)
       local reused = entity:AddComponent(Type, 2)
       assert.is_true(rawequal(used, reused) and reused.power == 2 and reused.unset == nil)
       assert.same(keys, h.sorted_keys(reused))
+    end)
+
+    it("stays as it was until the next outermost run begins", function()
+      local Type, entity = pooled(new_type())
+      local world, halves = entity.world, {}
+      world:AddSystem({ Type }, function(_, rock)
+        world:RemoveEntity(rock.entity)
+        world:Run("inner")
+        for position = 1, 2 do
+          halves[position] = world:CreateEntity():AddComponent(Type, rock.power / 2).power
+        end
+      end)
+      entity:AddComponent(Type, 8)
+      world:Update(1)
+      assert.same({ 4, 4 }, halves)
     end)
 
     it("is not reused if its metatable was changed", function()
       local Type, entity = pooled(new_type())
       local used = entity:AddComponent(Type, 1)
       entity:RemoveComponent(setmetatable(used, { __index = { Reset = h.nothing, scar = true } }))
+      entity.world:Update(1)
       assert.is_nil(entity:AddComponent(Type, 2).scar)
     end)
 
@@ -98,6 +115,7 @@ describe("a pool", function()
     fastclass.makereadonly(used, "left")
     fastclass.removesetter(used, "unset")
     entity:RemoveComponent(used)
+    entity.world:Update(1)
     assert.equal(used, entity:AddComponent(Type, 2))
     assert.same({ power = { 2, setter }, unset = { nil, setter } }, used._)
     assert.is_true(calls[2][2] == 2 and calls[2][3] == nil)
@@ -115,25 +133,86 @@ describe("a pool", function()
     for component in pairs(was_used) do
       entity:RemoveComponent(component)
     end
+    entity.world:Run("draw")
     for _ = 1, 5 do
       reused = reused + (was_used[entity:AddComponent(Type)] and 1 or 0)
     end
     assert.same({ 2, 5 }, { reused, #resets })
   end)
 
-  it("is only for types that have Reset, and whose instances are the class's own making", function()
+  it("is only for types with a pool_limit above 0, whose instances are the class's own making", function()
     local function create()
       return {}
     end
-    local entity = ecs.World():CreateEntity()
+    local entity, with_reset, switched_off = ecs.World():CreateEntity(), DIALECTS.Class(), DIALECTS.Class()
+    with_reset.Reset, switched_off.pool_limit = h.nothing, 0
     for _, Type in ipairs({
-      DIALECTS.Class(),
+      with_reset,
+      switched_off,
       pooled(cocos.class("C", create)),
       (pooled(legacy.class("C", create))),
     }) do
       local used = entity:AddComponent(Type)
       entity:RemoveComponent(used)
+      entity.world:Update(1)
       assert.is_true(entity:AddComponent(Type) ~= used)
     end
+  end)
+
+  it("makes a second removal harmless", function()
+    local Type, entity = pooled(DIALECTS.Class())
+    local haste = entity:AddComponent(Type, "haste")
+    entity:RemoveComponent(haste)
+    entity:AddComponent(Type, "shield")
+    entity:RemoveComponent(haste)
+    assert.equal("shield", entity:GetComponent(Type).power)
+  end)
+
+  it("follows the props and the constructor that a hot reload has given the class", function()
+    local function define(version)
+      return fastclass.Class(
+        function(self)
+          self.hp, self.made_by = 1, version
+        end,
+        nil,
+        {
+          hp = function(self)
+            self.heard_by = version
+          end,
+        }
+      )
+    end
+    local Type, entity = pooled(define(1))
+    local used = entity:AddComponent(Type)
+    entity:RemoveComponent(used)
+    entity.world:Update(1)
+    local fresh = define(2)
+    Type._ctor, getmetatable(Type).__call = fresh._ctor, getmetatable(fresh).__call
+    assert.is_true(entity:AddComponent(Type) == used and used.heard_by == 2 and used.made_by == 2)
+  end)
+
+  it("does not hand out a component that the program has spawned again", function()
+    local Type, entity = pooled(DIALECTS.Class())
+    local used = entity:AddComponent(Type, "kept")
+    entity:RemoveComponent(used)
+    entity.world:Update(1)
+    entity.world:Spawn(used)
+    assert.is_true(entity:AddComponent(Type, "new") ~= used and used.power == "kept")
+  end)
+
+  it("begins a frame again after a system has raised", function()
+    local Type, entity = pooled(DIALECTS.Class())
+    entity.world:AddSystem(nil, error, "broken")
+    h.error_of(entity.world.Run, entity.world, "broken")
+    local used = entity:AddComponent(Type)
+    entity:RemoveComponent(used)
+    entity.world:Run("draw")
+    assert.equal(used, entity:AddComponent(Type))
+  end)
+
+  it("refuses a pool_limit that is no number", function()
+    local Type, entity = pooled(DIALECTS.Class())
+    Type.pool_limit = true
+    assert.matches("pool_limit must be a number", h.error_of(entity.AddComponent, entity, Type))
   end)
 end)

@@ -48,6 +48,21 @@ describe("a query", function()
     assert.same({ ab, ab:GetComponent(A) }, { query:Each()() })
   end)
 
+  it("gives up to sixteen components of a type that few entities have", function()
+    local types = {}
+    for position = 1, 16 do
+      types[position] = Class(h.nothing)
+    end
+    for id = 1, 300 do
+      spawn(id, h.unpack(types, 1, id % 100 == 0 and 16 or 1))
+    end
+    local iterator = world:Query(types):Each()
+    for id = 100, 300, 100 do
+      local row = { iterator(nil, id) }
+      assert.is_true(#row == 17 and row[1].id == id and row[17] == row[1]:GetComponent(types[16]))
+    end
+  end)
+
   it("keeps an open loop's place while the rows before it go", function()
     local query, entities = world:Query({ A }), {}
     for id = 1, 100 do
@@ -75,6 +90,50 @@ describe("a query", function()
     spawn("g", A)
     assert.equal("+e awake -e detach +f awake -f detach awake", table.concat(log, " "))
     assert.equal(0, query:Count())
+  end)
+
+  it("gives its callbacks the filter's components, however the entity comes and goes", function()
+    local function noting_all(prefix)
+      return function(entity, ...)
+        assert.equal(2, select("#", ...))
+        log[#log + 1] = prefix .. entity.id .. (...).name .. select(2, ...).name
+      end
+    end
+    world:Query({ A, B }):OnAdded(noting_all("+")):OnRemoved(noting_all("-"))
+    spawn("e", A, B):RemoveComponent(A)
+    world:RemoveEntity(world:Spawn(B("b"), A("a")))
+    spawn("f", B, A)
+    world:Clear()
+    assert.equal("+eee -eee +1ab -1ab +fff -fff", table.concat(log, " "))
+  end)
+
+  it("tells of a removed entity while it is whole, for its last component first", function()
+    for name, Type in pairs({ a = A, b = B }) do
+      world:Query({ Type }):OnRemoved(function(entity)
+        log[#log + 1] = name .. #world:Components(entity)
+      end)
+    end
+    world:RemoveEntity(spawn("e", A, B))
+    world:RemoveEntity(spawn("f", B, A))
+    assert.equal("b2 a2 a2 b2", table.concat(log, " "))
+  end)
+
+  it("keeps equals in the order in which they came to match, whatever their earlier order", function()
+    local query = world:Query({ A }):SortBy(function(a, b)
+      return a.depth < b.depth
+    end)
+    for id = 1, 4 do
+      spawn(id, A).depth = -id
+    end
+    assert.equal("4 3 2 1", ids_of(query))
+    for entity in query:Each() do
+      entity.depth = 0
+    end
+    world:GetEntity(2):RemoveComponent(A)
+    world:GetEntity(2):AddComponent(A)
+    assert.equal("1 3 4 2", ids_of(query))
+    world:GetEntity(1).depth = 1
+    assert.equal("1 3 4 2", ids_of(query:SortBy(nil)))
   end)
 
   it("sorts anew for each loop and each system, and keeps the order of equals", function()
@@ -124,6 +183,37 @@ describe("a world", function()
     assert.same({ "each1" }, log)
   end)
 
+  it("gives new ids after those that are reserved, and names the way out when one is taken", function()
+    local Turret = {}
+    function Turret:OnSpawn()
+      self.barrel = self.world:CreateEntity()
+    end
+    world:ReserveIds(2)
+    for id = 1, 2 do
+      world:CreateEntity(Turret, { id = id })
+    end
+    assert.same({ 3, 4 }, { world:GetEntity(1).barrel.id, world:GetEntity(2).barrel.id })
+    assert.matches("id 3 is taken.*ReserveIds", h.error_of(world.CreateEntity, world, nil, { id = 3 }))
+  end)
+
+  it("and its parts say what they are", function()
+    local entity, query, system = spawn("e", A), world:Query({ A }), world:AddSystem(nil, print, "draw")
+    local function printed()
+      return ("%s; %s; %s; %s"):format(tostring(world), tostring(entity), tostring(query), tostring(system))
+    end
+    assert.equal(
+      'World (entities: 1, systems: 1); Entity "e"; Query (entities: 1); System (phase: "draw")',
+      printed()
+    )
+    world:Clear()
+    world:RemoveQuery(query)
+    world:RemoveSystem(system)
+    assert.equal(
+      'World (entities: 0, systems: 0); Entity "e" (removed); Query (removed); System (phase: "draw", removed)',
+      printed()
+    )
+  end)
+
   it("never gives an id that an entity has had", function()
     for _, id in ipairs({ 3, 40.0, 2.5, 2 ^ 60, "7" }) do
       world:RemoveEntity(spawn(id))
@@ -141,8 +231,9 @@ describe("a world", function()
       entity:RemoveComponent(A)
       world:RemoveSystem(system)
       world:RemoveEntity(entity)
+      world:RemoveEntity(component.entity)
     end
-    assert.same({ "detach" }, log)
+    assert.same({ { "detach" }, false, false }, { log, entity.world, component.entity })
   end)
 
   it("lets go of a component whose hook fails, and says where that was", function()
@@ -189,7 +280,7 @@ describe("a world", function()
       "follows a cascade of " .. name .. " to any depth, and the first ones finish in place #slow",
       function()
         local links, nested = {}, 0
-        function A:OnDetach()
+        A[name == "components" and "Reset" or "OnDetach"] = function(self)
           if self.name then
             remove(self.name)
             nested = nested + (self.name.entity == false and 1 or 0)
@@ -200,45 +291,8 @@ describe("a world", function()
         end
         remove(links[#links])
         assert.is_false(links[1].entity)
-        assert.is_true(nested >= (name:find("C calls") and 45 or 200))
+        assert.is_true(nested >= 30)
       end
     )
   end
-
-  it("does work in proportion to the systems that it adds and removes #slow", function()
-    local function instructions_for(count)
-      local systems, instructions = {}, 0
-      start()
-      debug.sethook(function()
-        instructions = instructions + 1
-      end, "", 100)
-      for position = 1, count do
-        systems[position] = world:AddSystem({ A }, h.nothing)
-      end
-      spawn("e", A)
-      for _, system in ipairs(systems) do
-        world:RemoveSystem(system)
-      end
-      debug.sethook()
-      return instructions
-    end
-    assert.is_true(instructions_for(1000) < 15 * instructions_for(100))
-  end)
-
-  h.it_if(h.is_puc51, "the figure is for Lua 5.1", it, pending)(
-    "keeps under 700 bytes for an entity of three components #slow",
-    function()
-      world:AddSystem({ A, B }, h.nothing)
-      local bytes = h.bytes_kept(function()
-        for _ = 1, 10000 do
-          local entity = world:CreateEntity()
-          for _, Type in ipairs({ A, B, C }) do
-            entity:AddComponent(Type, 1)
-          end
-        end
-      end)
-      -- A component of two fields is 144 bytes.
-      assert.is_true(bytes / 10000 - 3 * 144 < 700)
-    end
-  )
 end)

@@ -114,6 +114,24 @@ describe("an entity", function()
     assert.is_false(a.entity)
   end)
 
+  it("refuses a component whose constructor has its own use for `entity`", function()
+    local Follow = Class(function(self, target)
+      self.entity = target
+    end)
+    local leader = world:CreateEntity()
+    assert.matches("another name", h.error_of(entity.AddComponent, entity, Follow, leader))
+    assert.matches("another name", h.error_of(world.Spawn, world, Follow(leader)))
+    assert.equal(entity, entity:AddComponent(Follow, entity).entity)
+  end)
+
+  it("goes on when a reload has deleted a component's Update", function()
+    noting(A, "Update")
+    entity:AddComponent(A, "a")
+    assert.equal("Update a 1", log_of_update())
+    A.Update = nil
+    assert.equal("", log_of_update())
+  end)
+
   it("is let go by its world once removed", function()
     local alive = setmetatable({}, { __mode = "k" })
     local function live()
@@ -153,6 +171,23 @@ describe("an entity from a template", function()
     assert.equal(third, world:GetEntity(3))
   end)
 
+  it("needs a script: neither nil nor a class is one", function()
+    assert.matches("script is nil", h.error_of(world.CreateEntity, world, nil))
+    assert.matches("script is nil", h.error_of(world.CreateEntity, world, nil, { Properties = {} }))
+    for _, Type in ipairs({ A, cocos.class("C"), legacy.class("L") }) do
+      assert.matches("a class is not a script", h.error_of(world.CreateEntity, world, Type))
+    end
+    assert.equal(1, #world:Entities())
+  end)
+
+  it("leaves its world when template.destroy is called on it", function()
+    local Door = { name = "door" }
+    noting(Door, "OnDestroy")
+    local door = world:CreateEntity(Door)
+    h.part("template").destroy(door)
+    assert.same({ false, { "OnDestroy door" } }, { door:IsValid(), log })
+  end)
+
   it("leaves nothing behind if spawning fails", function()
     world:AddSystem({ A }, note_name)
     local Broken = { Properties = { mass = 1 }, OnInit = error }
@@ -185,6 +220,32 @@ describe("a system", function()
     assert.equal("old, leaving, new, late", log_of_update())
     world:RemoveEntity(leaving)
     assert.equal("old, new, late", log_of_update())
+  end)
+
+  it("gets every argument of Run, and then the components", function()
+    local action, calls = h.recorder()
+    world:AddSystem({ A }, action, "draw")
+    world:AddSystem(nil, action, "draw")
+    local a = entity:AddComponent(A)
+    world:Run("draw", 1, nil, 3)
+    world:Run("draw")
+    assert.same({ 4, 3, 3, 3, 2 }, { calls[1].n, calls[1][3], calls[2].n, calls[2][3], calls[3].n })
+    assert.is_true(calls[1][4] == a and calls[3][2] == a)
+  end)
+
+  it("may be a callable table, as may every other function that a world takes", function()
+    local function spy(name)
+      return setmetatable({}, {
+        __call = function()
+          note(name)
+        end,
+      })
+    end
+    world:AddSystem(world:Query({ A }):SortBy(spy("sort")):OnAdded(spy("added")), spy("system"))
+    world:Defer(spy("deferred"))
+    spawn("a", A)
+    world:Update(1)
+    assert.same({ "added", "system", "deferred" }, log)
   end)
 
   it("may name sixteen types", function()

@@ -38,6 +38,26 @@ describe("template.load", function()
     assert.same({ 2, "nil" }, { gate:Version(), type(gate.old) })
   end)
 
+  it("gives archetypes the new defaults", function()
+    template.load(write("Gate = { Properties = { ammo = 6 } }"))
+    template.archetype(name, "Big", { ammo = "12" })
+    template.load(write("Gate = { Properties = { ammo = 6, range = 30 } }"))
+    assert.same({ ammo = 12, range = 30 }, template.spawn(name, { archetype = "Big" }).Properties)
+  end)
+
+  it("makes the file's own locals and registrations lead to the table that instances see", function()
+    local source = [[
+      local Gate = { rung = 0 }
+      function Gate:Ring() Gate.rung = Gate.rung + 1 return Gate end
+      package.loaded.GateList = { Gate }
+      return Gate]]
+    local script = template.load(write(source))
+    local gate = template.spawn(name)
+    assert.equal(script, template.load(write(source)))
+    assert.is_true(gate:Ring() == script and gate.rung == 1 and package.loaded[name .. "List"][1] == script)
+    assert.is_nil(rawget(package.loaded._G, name))
+  end)
+
   it("takes a table whose name has other capitals than the file's", function()
     local lower, source = name:lower(), "%s = { version = %d }"
     local script = template.load(write(source:format(lower, 1)))
@@ -85,16 +105,38 @@ describe("a template's instance", function()
     end
   end)
 
-  it("runs the hooks of the sides that it was spawned for, each after the script's own", function()
-    local door, skipped = template.spawn(Door, { server = true })
-    template.edit(door, {})
-    template.reset(door)
-    template.destroy(door)
-    local expected = ("Spawn Init PropertyChange Reset ShutDown Destroy"):gsub("%a+", "own%0 server%0")
-    assert.same({ expected, {} }, { table.concat(calls, " "), skipped })
-    calls = {}
-    template.spawn(Door, { server = true, client = true })
-    assert.equal("ownSpawn serverSpawn clientSpawn ownInit serverInit clientInit", table.concat(calls, " "))
+  it(
+    "gets OnInit and OnShutDown from the sides that it was spawned for, and its other hooks from the script",
+    function()
+      local function life_with(options)
+        calls = {}
+        local door = template.spawn(Door, options)
+        template.edit(door, {})
+        template.reset(door)
+        template.destroy(door)
+        return (
+          table
+            .concat(calls, " ")
+            :gsub("^ownSpawn (.*) ownPropertyChange ownReset (.*) ownDestroy$", "%1, %2")
+        )
+      end
+      assert.equal("ownInit, ownShutDown", life_with({}))
+      assert.equal("serverInit, serverShutDown", life_with({ server = true }))
+      assert.equal(
+        "serverInit clientInit, serverShutDown clientShutDown",
+        life_with({ server = true, client = true })
+      )
+      Door.Server = nil
+      assert.equal("ownSpawn ownPropertyChange ownReset ownDestroy", life_with({ server = true }))
+      Door.Client = nil
+      assert.equal("ownInit, ownShutDown", life_with({ server = true }))
+    end
+  )
+
+  it("gets the arguments of reset", function()
+    Door.OnReset, calls = h.recorder()
+    template.reset(template.spawn({ OnReset = Door.OnReset }), true, nil)
+    assert.same({ 3, true }, { calls[1].n, calls[1][2] })
   end)
 
   it("is edited in place, all or none, and without its archetype", function()

@@ -123,7 +123,7 @@ describe("overrides", function()
   before_each(new_door)
 
   it("go into nested tables, and leave the rest", function()
-    local overrides = { locked = true, Rotation = { axis = { y = 1 } }, size = { [2] = 5 } }
+    local overrides = { locked = true, Rotation = { axis = { y = 1 } }, size = { 1, 5 } }
     local own = properties_with(overrides)
     assert.same({ speed = 200, axis = { x = 0, y = 1, z = 1 } }, own.Rotation)
     assert.same({ true, { 1, 5 } }, { own.locked, own.size })
@@ -199,14 +199,13 @@ describe("overrides", function()
 
   it("skip unknown keys, and return their paths in order", function()
     local door, skipped = template.spawn(Door, {
-      Properties = { Rotation = { sped = 1, ["a %s b"] = {} }, size = { [3] = 1 }, mass = 1 },
+      Properties = { Rotation = { sped = 1, ["a %s b"] = {} }, mass = 1 },
       PropertiesInstance = { team = 1 },
       properties = {},
     })
     assert.same({
       "Properties.Rotation.sped",
       'Properties.Rotation["a %s b"]',
-      "Properties.size[3]",
       "PropertiesInstance.team",
       "properties",
     }, skipped)
@@ -214,19 +213,39 @@ describe("overrides", function()
     assert.same({}, (select(2, template.spawn(Door))))
   end)
 
+  it("replace a list or an empty table whole, with a copy whose text has the default's types", function()
+    Door.Properties =
+      { waves = { 4, 10, 20 }, path = {}, stops = { { x = 0 } }, mixed = { 1, 2, loop = true } }
+    local level =
+      { waves = { "1" }, path = { { x = 0 }, { y = "5" } }, stops = { { x = "1" }, {} }, mixed = { 7 } }
+    local door, skipped = template.spawn(Door, { Properties = level })
+    assert.same(
+      { waves = { 1 }, path = level.path, stops = { { x = 1 }, {} }, mixed = { 7, loop = true } },
+      door.Properties
+    )
+    assert.is_true(door.Properties.path[1] ~= level.path[1] and skipped[1] == nil)
+    template.edit(door, { Properties = { waves = {}, path = { name = "other" } } })
+    assert.same({ {}, { name = "other" } }, { door.Properties.waves, door.Properties.path })
+  end)
+
+  it("keep classes, scripts and entities as they are, in the defaults too", function()
+    local Bullet, Rocket, Key =
+      Class(h.nothing), h.part("cocos").class("Rocket"), { Properties = {}, Use = print }
+    local owner = h.part("ecs").World():CreateEntity()
+    Door.Properties = { ammo = Bullet, Inner = { Rocket, key = Key }, targets = {} }
+    local own = template.spawn(Door).Properties
+    assert.is_true(own.ammo == Bullet and own.Inner[1] == Rocket and own.Inner.key == Key)
+    own = properties_with({ ammo = Rocket, targets = { owner } })
+    assert.is_true(own.ammo == Rocket and own.targets[1] == owner)
+  end)
+
   it("spell the whole path at any depth", function()
-    Door.Properties = { a = { ["b c"] = { { speed = 1 } } }, d = { e = {} } }
-    local _, skipped = template.spawn(Door, {
-      Properties = { a = { ["b c"] = { { x = 1, y = 1 }, 2 }, z = 1 }, d = { e = { f = 1 } }, g = 1 },
-    })
-    assert.same({
-      "Properties.a.z",
-      'Properties.a["b c"][1].x',
-      'Properties.a["b c"][1].y',
-      'Properties.a["b c"][2]',
-      "Properties.d.e.f",
-      "Properties.g",
-    }, skipped)
+    Door.Properties = { a = { ["b c"] = { { speed = 1 } }, ["d e"] = { f = 1 } } }
+    local _, skipped = template.spawn(Door, { Properties = { a = { ["d e"] = { x = 1, 2 }, z = 1 }, g = 1 } })
+    assert.same(
+      { "Properties.a.z", 'Properties.a["d e"].x', 'Properties.a["d e"][1]', "Properties.g" },
+      skipped
+    )
     assert.equal(
       'Properties.a["b c"][1].speed must be a number, not a boolean',
       h.error_of(properties_with, { a = { ["b c"] = { { speed = true } } } })
@@ -261,23 +280,23 @@ end)
 describe("an archetype", function()
   before_each(new_door)
 
-  it("is shared by its instances, but not PropertiesInstance", function()
-    local shared, skipped = template.archetype(Door, "Vault", { mass = "900", colour = 1 })
-    local first, second =
-      template.spawn(Door, { archetype = "Vault" }), template.spawn(Door, { archetype = "Vault" })
+  it("gives each instance its own Properties", function()
+    local result, skipped = template.archetype(Door, "Vault", { mass = "900", colour = 1 })
+    local first = template.spawn(Door, { archetype = "Vault" })
     assert.same(
       { 900, 40, "Vault", { "Properties.colour" } },
-      { shared.mass, Door.Properties.mass, first.archetype, skipped }
+      { result.mass, Door.Properties.mass, first.archetype, skipped }
     )
-    assert.is_true(first.Properties == shared and second.Properties == shared)
-    assert.is_true(first.PropertiesInstance ~= second.PropertiesInstance)
+    first.Properties.mass, first.Properties.Rotation.speed = 1, 1
+    local second = template.spawn(Door, { archetype = "Vault" }).Properties
+    assert.same({ 900, 200 }, { second.mass, second.Rotation.speed })
   end)
 
-  it("is copied for an instance that overrides it", function()
-    local shared = template.archetype(Door, "Vault", { mass = 900 })
-    local own =
-      template.spawn(Door, { archetype = "Vault", Properties = { Rotation = { speed = 1 } } }).Properties
-    assert.same({ 900, 1, 200 }, { own.mass, own.Rotation.speed, shared.Rotation.speed })
+  it("lies between the script's present defaults and the instance's overrides", function()
+    template.archetype(Door, "Vault", { mass = 900, range = 1 })
+    Door.Properties.label = "later"
+    local own = template.spawn(Door, { archetype = "Vault", Properties = { range = 2 } }).Properties
+    assert.same({ "later", 900, 2 }, { own.label, own.mass, own.range })
   end)
 
   it("belongs to one script", function()

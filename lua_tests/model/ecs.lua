@@ -1,4 +1,5 @@
 -- fastclass.ecs as docs/ecs.md describes it, done naively: lists that are searched, and no pools.
+-- It takes the phase "inner" for one that is run inside another, and no other.
 local unpack = require("lua_tests.support.helpers").unpack
 
 local World, Entity, Query = {}, {}, {}
@@ -41,27 +42,52 @@ local function components_for(filter, entity)
     or nil
 end
 
--- An entity that comes to match a query gets a new ticket, at the end of that query's queue. A dying one gets none.
+local function ticket_of(query, entity)
+  return filtered(query.queue, function(item)
+    return item.entity == entity
+  end)[1]
+end
+
+local function announce(query, callbacks, entity, components)
+  for _, callback in ipairs(callbacks) do
+    table.insert(query.world.due, function()
+      return contains(query.world.queries, query) and callback(entity, unpack(components))
+    end)
+  end
+end
+
+-- An entity that comes to match a query gets a new ticket, at the end of that query's queue.
 local function review(entity, only)
   for _, query in ipairs(only and { only } or entity.world.queries) do
-    local ticket = filtered(query.queue, function(item)
-      return item.entity == entity
-    end)[1]
-    local is_open = not (query.filter[1] or query.filter.any)
-    local matches = components_for(query.filter, entity) and (entity.is_valid or not is_open)
-    local callbacks = {}
-    if ticket and not matches then
-      query.queue, callbacks = without(query.queue, ticket), query.on_removed
-    elseif matches and not ticket and entity.is_valid then
-      query.queue, callbacks = { unpack(query.queue) }, query.on_added
-      table.insert(query.queue, { entity = entity })
-    end
-    for _, callback in ipairs(callbacks) do
-      table.insert(entity.world.due, function()
-        return contains(query.world.queries, query) and callback(entity)
-      end)
+    local ticket, components =
+      ticket_of(query, entity), entity.is_valid and components_for(query.filter, entity)
+    if ticket and not components then
+      query.queue = without(query.queue, ticket)
+      announce(query, query.on_removed, entity, ticket.components)
+    elseif components and not ticket then
+      query.queue = { unpack(query.queue) }
+      table.insert(query.queue, { entity = entity, components = components })
+      announce(query, query.on_added, entity, components)
+    elseif ticket then
+      ticket.components = components
     end
   end
+end
+
+-- A dying entity leaves every query at once, in the order in which it would leave them by losing its types.
+local function leave_queries(entity)
+  local remaining = { types = { unpack(entity.types) } }
+  function remaining.GetComponent(_, Type)
+    return contains(remaining.types, Type)
+  end
+  while table.remove(remaining.types) do
+    for _, query in ipairs(entity.world.queries) do
+      if not components_for(query.filter, remaining) then
+        review(entity, query)
+      end
+    end
+  end
+  review(entity)
 end
 
 -- Runs all the actions, and the world's callbacks before each, and then raises the first error.
@@ -114,20 +140,26 @@ function Entity:GetComponents(Type)
   return found
 end
 
+local function link_to(entity, component, Type)
+  local link = { component = component, Type = Type }
+  component.entity = entity
+  entity.types[#entity.types + 1] = not contains(entity.types, Type) and Type or nil
+  table.insert(entity.links, link)
+  entity.world.updated[#entity.world.updated + 1] = component.Update and link
+  return function()
+    return component.entity == entity and hook(component, "Awake")()
+  end
+end
+
 function Entity:AddComponent(Type, ...)
   assert(self.is_valid)
   if Type.unique and self:GetComponent(Type) then
     return self:GetComponent(Type)
   end
   local component = (rawget(Type, "new") or Type)(...)
-  local link = { component = component, Type = Type }
-  component.entity = self
-  table.insert(self.links, link)
-  self.world.updated[#self.world.updated + 1] = component.Update and link
+  local wake = link_to(self, component, Type)
   review(self)
-  finish(self.world, function()
-    return component.entity == self and hook(component, "Awake")()
-  end)
+  finish(self.world, wake)
   return component
 end
 
@@ -140,6 +172,7 @@ function Entity:RemoveComponent(wanted)
   end
   local component = link.component
   self.links, self.world.updated = without(self.links, link), without(self.world.updated, link)
+  self.types = self:GetComponent(link.Type) and self.types or without(self.types, link.Type)
   review(self)
   finish(self.world, hook(component, "OnDetach"), function()
     component.entity = false
@@ -147,12 +180,43 @@ function Entity:RemoveComponent(wanted)
   end)
 end
 
-function World:CreateEntity()
-  self.created = self.created + 1
-  local entity = { id = self.created, world = self, links = {}, is_valid = true }
-  table.insert(self.entities, setmetatable(entity, { __index = Entity }))
+local function new_entity(world, id)
+  assert(not (id and world:GetEntity(id)))
+  world:ReserveIds(id or world.highest_id + 1)
+  local entity = { id = id or world.highest_id, world = world, links = {}, types = {}, is_valid = true }
+  table.insert(world.entities, setmetatable(entity, { __index = Entity }))
+  return entity
+end
+
+function World:ReserveIds(highest)
+  self.highest_id = math.max(self.highest_id, highest)
+end
+
+function World:CreateEntity(_, options)
+  local entity = new_entity(self, options and options.id)
   review(entity)
   finish(self)
+  return entity
+end
+
+function World:Spawn(...)
+  local components, types, wakes = { ... }, {}, {}
+  for position, component in ipairs(components) do
+    local Type = rawget(component, "class") or getmetatable(component)
+    assert(not (component.entity or Type.unique and contains(types, Type)))
+    assert(#without(components, component) == #components - 1)
+    types[position] = Type
+  end
+  local entity = new_entity(self)
+  for position, component in ipairs(components) do
+    wakes[position] = link_to(entity, component, types[position])
+  end
+  review(entity)
+  local succeeded, problem = pcall(finish, self, unpack(wakes))
+  if not succeeded then
+    pcall(self.RemoveEntity, self, entity)
+    error(problem, 0)
+  end
   return entity
 end
 
@@ -163,11 +227,11 @@ function World:GetEntity(id)
 end
 
 function World:RemoveEntity(entity)
-  if not entity.is_valid then
+  if not (entity and entity.is_valid) then
     return
   end
   entity.is_valid, self.entities = false, without(self.entities, entity)
-  review(entity)
+  leave_queries(entity)
   local problems = { select(2, pcall(finish, self)) }
   while entity.links[1] do
     problems[#problems + 1] =
@@ -276,24 +340,41 @@ function World.ResumeSystem(_, system)
   system.is_paused = false
 end
 
-function World:Run(phase, argument)
+function World:Defer(action, ...)
+  table.insert(self.deferred, { action, select("#", ...), ... })
+end
+
+function World:Run(phase, ...)
+  local count, arguments = math.max(select("#", ...), 1), { ... }
   for _, system in ipairs({ unpack(self.systems) }) do
+    local function act(...)
+      local all = { unpack(arguments, 1, count) }
+      for position, component in ipairs({ ... }) do
+        all[count + position] = component
+      end
+      system.action(unpack(all, 1, count + select("#", ...)))
+      return true
+    end
     local function call(entity, ...)
-      return entity and contains(self.systems, system) and (system.action(argument, ...) or true)
+      return entity and contains(self.systems, system) and act(...)
     end
     if system.phase == phase and not system.is_paused and contains(self.systems, system) then
       local iterator = system.query and system.query:Each()
-      local has_more = iterator or system.action(argument) and false
+      local has_more = iterator or not act()
       while has_more do
         has_more = call(iterator())
       end
     end
   end
+  while phase ~= "inner" and self.deferred[1] do
+    local call = table.remove(self.deferred, 1)
+    call[1](unpack(call, 3, call[2] + 2))
+  end
 end
 
 function World:Update(dt)
   for _, link in ipairs({ unpack(self.updated) }) do
-    if contains(self.updated, link) then
+    if contains(self.updated, link) and link.component.Update then
       link.component:Update(dt)
     end
   end
@@ -303,7 +384,7 @@ end
 return {
   World = function()
     return setmetatable(
-      { created = 0, entities = {}, systems = {}, queries = {}, due = {}, updated = {} },
+      { highest_id = 0, entities = {}, systems = {}, queries = {}, due = {}, updated = {}, deferred = {} },
       { __index = World }
     )
   end,

@@ -50,9 +50,10 @@ describe("install", function()
     local output = lua(PRELUDE .. [[
       require("fastclass").install({ generation = "older" })
       local Type, entity = define(), require("fastclass.ecs").World():CreateEntity()
-      Type.Reset = h.nothing
+      Type.pool_limit = 1
       local first = entity:AddComponent(Type)
       entity:RemoveComponent(first)
+      entity.world:Update(1)
       print(entity:AddComponent(Type) == first, keys(first._))]])
     assert.equal("true\t_ x\n", output)
   end)

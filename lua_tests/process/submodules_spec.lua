@@ -38,17 +38,23 @@ describe("a submodule", function()
     assert.equal("class engine init support version", folders_loaded_by('require("fastclass")(type)() '))
   end)
 
+  it("loads no other: the ECS", function()
+    local code = 'local Type = require("fastclass")(type) require("fastclass.ecs").World():Spawn(Type()) '
+    assert.equal("class ecs engine init support version", folders_loaded_by(code))
+  end)
+
   it("runs a world on a host with no io, os or debug library", function()
     local output = lua([[
       io, os, debug = nil
       local Class = require "fastclass"
       local world = require("fastclass.ecs").World()
       local Type = Class(function(self, power) self.power = power end, nil, { power = function() end })
-      function Type:Reset() end
+      Type.pool_limit = 8
       world:AddSystem({ Type }, function(_, component) print(component.power, component.scar) end)
       local entity = world:CreateEntity({})
       entity:AddComponent(Type, 1).scar = true
       entity:RemoveComponent(entity:GetComponent(Type))
+      world:Update(1)
       entity:AddComponent(Type, 2)
       world:Update(1)]])
     assert.equal("2\tnil\n", output)

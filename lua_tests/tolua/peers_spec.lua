@@ -62,7 +62,7 @@ end)
 describe("a component that is userdata", function()
   it("is attached, updated and detached like any other", function()
     local View, world = class("View", Sprite), require("fastclass.ecs").World()
-    View.Reset = h.nothing
+    View.pool_limit = 8
     function View:Update(dt)
       self:setTag(dt)
     end
@@ -72,7 +72,9 @@ describe("a component that is userdata", function()
     assert.is_true(view.entity == entity and entity:GetComponent(View):getTag() == 4)
     entity:RemoveComponent(view)
     assert.is_false(view.entity)
+    world:Update(4)
     assert.equal(-1, entity:AddComponent(View):getTag())
+    assert.equal(view, world:Spawn(view):GetComponent(View))
   end)
 end)
 

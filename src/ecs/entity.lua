@@ -1,138 +1,94 @@
--- The methods of entities: attaching, finding and detaching components.
---
--- Hooks run only when the books are in order, so an error or a further change in one is safe.
-local books_of = require("ecs.books")
+-- The methods of entities: adding, finding and removing components.
+local arguments = require("ecs.arguments")
+local attach = require("ecs.attach")
 local cascade = require("support.cascade")
-local events = require("ecs.events")
+local component_types = require("ecs.component_types")
+local detach = require("ecs.detach")
 local host = require("support.host")
-local kinds = require("ecs.kinds")
-local removal = require("ecs.removal")
+local pools = require("ecs.pools")
+local repeats = require("ecs.repeats")
+local type_sets = require("ecs.type_sets")
 
-local error, rawequal, rawget, table, type = host.error, host.rawequal, host.rawget, host.table, host.type
-local SERIAL, detach = books_of.SERIAL, removal.detach
+local rawequal, type = host.rawequal, host.type
+local check, REMOVED = arguments.checker("entity", "_set"), type_sets.REMOVED
+local detach_component = detach.component
+
+local IS_REMOVED = "this entity has been removed; ask entity:IsValid() first"
+local CANNOT_CONSTRUCT = "this class cannot be called; construct the component yourself, and use world:Spawn"
+---No type set has these, so they send `AddComponent` the long way.
+local NO_ONES_STEPS = {}
 
 ---@class fastclass.Entity
 ---@field id any
 ---@field world fastclass.World|false false once it has been removed
----@field _kinds table<table, fastclass.Kind>|false its world's; false from the start of its removal
----@field _books table
+---@field _set fastclass.TypeSet
+---@field _slot integer
 local Entity = { __name = "Entity" }
-
----Raises unless a method may go on.
----@param entity any
----@param method string
----@param problem? string
----@param needs_life? boolean whether it is also refused during the entity's removal
-local function check(entity, method, problem, needs_life)
-  if type(entity) ~= "table" or not rawget(entity, "_books") then
-    problem = ("call it with a colon, as entity:%s(...)"):format(method)
-  elseif not entity.world or needs_life and not entity._kinds then
-    problem = "this entity has been removed; ask entity:IsValid() first"
-  end
-  if problem then
-    error(method .. ": " .. problem, 3)
-  end
-end
 
 ---@return boolean
 function Entity:IsValid()
-  return self._kinds ~= false
-end
-
----@param component table
----@param entity fastclass.Entity
-local function wake(component, entity)
-  -- A query's callback may have removed it again.
-  if not rawequal(component.entity, entity) then
-    return
-  elseif component.native_twin then
-    component.native_twin:Attach(component)
-  elseif component.Awake then
-    component:Awake()
+  local set = self and self._set
+  if not set then
+    check(self, "IsValid")
   end
+  return not set.is_dying
 end
 
----@type fastclass.Step
-local function announce_and_wake(component, entity, steps)
-  cascade.push(steps, wake, component, entity)
-  cascade.push(steps, events.deliver, entity.world._events)
-end
-
----@param kind fastclass.Kind
----@param component table
----@return fastclass.Attachment
-local function attachment_for(kind, component)
-  kind.spare_attachments = kind.spare_attachments or {}
-  local attachment = table.remove(kind.spare_attachments --[[@as table]])
-    or { type = kind.type, kind = kind, is_plain = false }
-  attachment.component = component
-  return attachment
+---@param set fastclass.TypeSet
+---@param Type any
+---@return string? problem
+local function why_not_addable(set, Type)
+  return set.is_dying and IS_REMOVED
+    or arguments.why_not_a_class(Type)
+    or pools.why_not_a_limit(Type.pool_limit)
 end
 
 ---@param Type table
 ---@param ... any for its constructor
 ---@return table
 function Entity:AddComponent(Type, ...)
-  local known = self._kinds
-  local kind = known and known[Type]
-  if not kind then
-    check(self, "AddComponent", kinds.why_not_a_class(Type), true)
-    kind = kinds.get(known --[[@as table]], Type)
-  end
-  local books = self._books
-  if books[Type] and Type.unique then
-    return books[Type]
+  local set = self and self._set or REMOVED
+  local steps = set.steps
+  ---@type fastclass.Step?
+  local step = steps[Type]
+  if not (step and step.is_usual) then
+    check(self, "AddComponent", not step and why_not_addable(set, Type))
+    step, steps = step or type_sets.adding(set, self._slot, Type), NO_ONES_STEPS
+    if step.to == set and Type.unique then
+      return step.component_type.store[self._slot]
+    end
   end
 
-  local pooled, component = kind.pooled, nil
-  if pooled > 0 then
-    local pool = kind.pool
-    component = pool[pooled]
-    pool[pooled], kind.pooled = false, pooled - 1
+  local component_type = step.component_type --[[@as fastclass.ComponentType]]
+  local component = (component_type.make or check(self, "AddComponent", CANNOT_CONSTRUCT))(...)
+  if component.entity and not rawequal(component.entity, self) then
+    check(self, "AddComponent", attach.OWN_ENTITY_FIELD)
   end
-  if component and kind.renew(component, Type) then
-    local constructor = Type[kind.constructor_key]
-    if constructor then
-      constructor(component, ...)
-    end
-  elseif kind.factory_key then
-    component = Type[kind.factory_key](...)
-  else
-    component = Type(...)
-  end
-  ---@cast component table
   component.entity = self
-  local twin = component.native_twin
-  local updated = twin or component.Update and component
 
-  -- The constructor, or a setter, may have changed the entity.
-  if not self._kinds then
-    component.entity = false
-    check(self, "AddComponent", nil, true)
-  elseif not books[Type] then
-    books[#books + 1] = kind
-    books[Type] = component
-    local put = kind.put
-    if put then
-      put(books, self)
-    end
-  elseif Type.unique then
-    component.entity = false
-    return books[Type]
+  -- The constructor, or a setter, may have changed the entity or the world's filters.
+  if self._set.steps == steps then
+    self._set, component_type.store[self._slot] = step.to, component
   else
-    books[#books + 1] = attachment_for(kind, component)
+    step = attach.store_unusual(self, component, component_type)
+    if not step then
+      component.entity = false
+      check(self, "AddComponent", self._set.is_dying and IS_REMOVED)
+      return component_type.store[self._slot]
+    end
   end
-  if updated then
-    kind.has_updated, kind.is_plain = true, false
-    self.world._updaters:add(component, updated)
+  if step.update_lists then
+    step.update_lists(step, self._slot)
   end
 
-  if kind.is_watched and self.world._events.last > 0 then
-    cascade.run(announce_and_wake, component, self)
-  elseif twin then
-    twin:Attach(component)
-  elseif component.Awake then
-    component:Awake()
+  local twin = component.native_twin
+  if twin or component.Update then
+    attach.start_updates(set.world --[[@as fastclass.World]], component, component_type)
+  end
+  if step.listeners then
+    attach.announce_and_wake(set.world --[[@as fastclass.World]], self, component)
+  elseif twin or component.Awake then
+    attach.wake(component, self)
   end
   return component
 end
@@ -140,22 +96,30 @@ end
 ---@param Type table
 ---@return table?
 function Entity:GetComponent(Type)
-  local known = self._kinds
-  if not (known and known[Type]) then
-    check(self, "GetComponent", kinds.why_not_a_class(Type))
-    if known then
-      kinds.get(known, Type)
-    end
+  local set = self and self._set or REMOVED
+  local store = set.stores[Type]
+  if store then
+    return store[self._slot]
   end
-  return self._books[Type] or nil
+  check(self, "GetComponent", not set.world and IS_REMOVED or arguments.why_not_a_class(Type))
+  -- This makes the next look-up of that class quick.
+  component_types.get(set.world --[[@as fastclass.World]], Type)
+  return nil
 end
 
 ---@param Type table
 ---@return table[]
 function Entity:GetComponents(Type)
   -- A plain table is not a class, but may be the parent of one.
-  check(self, "GetComponents", type(Type) ~= "table" and kinds.why_not_a_class(Type) or nil)
-  return books_of.components(self._books, Type)
+  check(self, "GetComponents", type(Type) ~= "table" and arguments.why_not_a_class(Type))
+  check(self, "GetComponents", not self._set.world and IS_REMOVED)
+  local found, components, types = {}, repeats.all_of(self)
+  for position = 1, #components do
+    if component_types.descends_from(types[position], Type) then
+      found[#found + 1] = components[position]
+    end
+  end
+  return found
 end
 
 ---@param entity any
@@ -166,31 +130,70 @@ local function why_not_attached(entity, value)
     return "pass the component or its class, not its name"
   elseif type(value) ~= "table" and type(value) ~= "userdata" then
     return "expected a component, got " .. type(value)
-  elseif not kinds.why_not_a_class(value) or value.entity == false or rawequal(value.entity, entity) then
+  elseif not arguments.why_not_a_class(value) or value.entity == false or rawequal(value.entity, entity) then
     return nil
+  elseif value.entity then
+    return "it is attached to another entity; call component.entity:RemoveComponent(component)"
   end
-  return value.entity and "it is attached to another entity; call component.entity:RemoveComponent(component)"
-    or "it has never been attached"
+  return "it has never been attached"
+end
+
+---@param entity fastclass.Entity
+---@param set fastclass.TypeSet
+---@param component any
+---@return fastclass.ComponentType? component_type nil if the entity does not have that component
+local function type_of_attached(entity, set, component)
+  if set.has_repeats then
+    return (repeats.find(entity, component))
+  end
+  local slot, types = entity._slot, set.types
+  for position = #types, 1, -1 do
+    if rawequal(types[position].store[slot], component) then
+      return types[position]
+    end
+  end
 end
 
 ---@param component table or its class, for the first of exactly that class
 function Entity:RemoveComponent(component)
-  local books = self._books
-  local last = books and #books or 0
-  local position, attachment = last, last > SERIAL and books[last]
-  while attachment and not rawequal(attachment.component or books[attachment.type], component) do
-    position = position - 1
-    attachment = position > SERIAL and books[position]
+  local set = self and self._set or REMOVED
+  local attached, component_type = component, set.last
+  if not (component_type and component and rawequal(component_type.store[self._slot], component)) then
+    local store = set.stores[component]
+    attached = store and store[self._slot] or component
+    component_type = attached and type_of_attached(self, set, attached) or false
+    if not component_type then
+      check(self, "RemoveComponent", why_not_attached(self, component))
+      return
+    end
   end
-  if attachment then
-    return detach(self, books, position, component, position == last and attachment.is_plain and attachment)
-  elseif books and type(component) == "table" and books[component] then
-    return Entity.RemoveComponent(self, books[component])
-  end
-  local problem = why_not_attached(self, component)
-  if problem or not books then
-    check(self, "RemoveComponent", problem)
+  local failure = detach_component(self, attached, component_type, true)
+  if failure then
+    cascade.raise(failure)
   end
 end
 
-return Entity
+---@param entity fastclass.Entity
+---@return string
+local function describe(entity)
+  local id = type(entity.id) == "string" and ("%q"):format(entity.id) or host.tostring(entity.id)
+  return (entity._set.is_dying and "Entity %s (removed)" or "Entity %s"):format(id)
+end
+
+---What `template.destroy` does with an entity of a world.
+---@param entity fastclass.Entity
+local function remove(entity)
+  if not entity._set.is_dying then
+    cascade.raise(detach.entity(entity))
+  end
+end
+
+return {
+  methods = Entity,
+
+  ---@param index table where entities look up what they lack
+  ---@return table
+  new_metatable = function(index)
+    return { __index = index, __tostring = describe, fastclass_remove = remove, fastclass_has_identity = true }
+  end,
+}

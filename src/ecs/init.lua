@@ -1,27 +1,104 @@
--- The module that `require "fastclass.ecs"` returns.
+-- The module that `require "fastclass.ecs"` returns. docs/ecs.md says what entities, components and systems are.
+--
+-- How a world is stored:
+--
+-- * Each entity has a *slot*, a small integer that is reused once the entity is gone.
+-- * Each component type has a *store*, which holds every entity's component under its slot (component_types.lua).
+-- * Each filter has a *match list*, the slots of the entities that match it (match_lists.lua).
+-- * Each entity points to its *type set*, which entities with the same types share. A *step* from one set to another
+--   is worked out once, and knows which match lists to enter and to leave (type_sets.lua).
+--
+-- All of that is brought up to date before any hook runs, so a hook may fail or make further changes.
 local host = require("support.host")
-local new_updaters = require("ecs.updaters")
+local ordered_list = require("ecs.ordered_list")
+local slots = require("ecs.slots")
+local systems = require("ecs.systems")
+local type_sets = require("ecs.type_sets")
 
-local setmetatable = host.setmetatable
+local next, setmetatable = host.next, host.setmetatable
 
-local WORLD = { __index = require("ecs.world") }
+---@class fastclass.World
+---@field _entities (fastclass.Entity|false)[] by slot
+---@field _serials integer[] by slot, each entity's place in the order of creation; for a free slot, the next free one
+---@field _free_slot integer the slot that the next entity gets
+---@field _spare any the table for the next entity, or false
+---@field _by_id table<any, fastclass.Entity>|false
+---@field _last_id integer no id that was used or reserved is a larger whole number
+---@field _last_serial integer
+---@field _repeats table<integer, fastclass.Repeats> by slot
+---@field _shut_down_of table<integer, function> by slot, for entities from templates
+---@field _component_types table<table, fastclass.ComponentType> by class, weakly
+---@field _stores table<table, fastclass.Store> by class, weakly
+---@field _last_number integer numbers the component types and the queries
+---@field _pooled_types fastclass.ComponentType[]
+---@field _sets table<string, fastclass.TypeSet> by key, weakly
+---@field _empty_set fastclass.TypeSet
+---@field _lists table<fastclass.MatchList, true> weakly
+---@field _newest_lists table<string, fastclass.MatchList> by key, weakly
+---@field _events fastclass.Events
+---@field _is_resetting boolean see detach.lua. After an error it stays true until the next frame
+---@field _watched table<fastclass.Query, true> the queries with callbacks, which the program need not keep
+---@field _updated fastclass.OrderedList the components that get `Update`
+---@field _update_step { enters: table, leaves: table } enters or leaves that list
+---@field _update_system fastclass.System calls them
+---@field _phases table<string, fastclass.Phase>
+---@field _outermost table<thread|true, string> weakly, the phase of the outermost run that each thread has begun
+---@field _deferred fastclass.DeferredCalls
+local World = { __name = "World" }
+
+for _, methods in host.ipairs({ require("ecs.world"), systems.methods, require("ecs.query").world_methods }) do
+  for name, method in next, methods do
+    World[name] = method
+  end
+end
+
+local WORLD = { __index = World, fastclass_has_identity = true }
+
+---@param world fastclass.World
+---@return string
+function WORLD.__tostring(world)
+  return ("World (entities: %d, systems: %d)"):format(slots.count(world), systems.count(world))
+end
+
+---@param mode string
+---@return table
+local function weak(mode)
+  return setmetatable({}, { __mode = mode })
+end
 
 local ecs = {}
 
 ---@return fastclass.World
 function ecs.World()
+  local updated = ordered_list.new()
   local world = {
     _entities = {},
-    _blanks = {},
-    _spare_books = {},
-    _open_rosters = {},
+    _serials = {},
+    _free_slot = 1,
+    _spare = false,
+    _by_id = false,
+    _last_id = 0,
+    _last_serial = 0,
+    _repeats = {},
+    _shut_down_of = {},
+    _component_types = weak("kv"),
+    _stores = weak("kv"),
+    _last_number = 0,
+    _pooled_types = {},
+    _sets = weak("v"),
+    _lists = weak("k"),
+    _newest_lists = weak("v"),
     _events = { done = 0, last = 0 },
-    _created = 0,
-    _kinds = {},
-    _updaters = new_updaters(),
+    _is_resetting = false,
+    _watched = {},
+    _updated = updated,
+    _update_step = { enters = { updated }, leaves = { updated } },
     _phases = {},
-    _systems = setmetatable({}, { __mode = "k" }),
+    _outermost = weak("k"),
+    _deferred = { done = 0, last = 0 },
   }
+  world._empty_set = type_sets.empty(world)
+  world._update_system = systems.new_update_system(world)
   return setmetatable(world, WORLD)
 end
 

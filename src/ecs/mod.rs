@@ -1,1 +1,1 @@
-pub mod roster;
+pub mod loops;

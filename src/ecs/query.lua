@@ -1,111 +1,163 @@
--- Queries: the entities that match a filter, for code that is not a system.
-local events = require("ecs.events")
+-- Queries: the entities that match a filter. Each system with a filter has one too.
+local arguments = require("ecs.arguments")
+local filters = require("ecs.filters")
 local host = require("support.host")
+local loops = require("ecs.loops")
+local match_lists = require("ecs.match_lists")
+local sorting = require("ecs.sorting")
+local type_sets = require("ecs.type_sets")
 
-local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
-local table, type = host.table, host.type
+local check, check_world = arguments.checker("query", "_less"), arguments.check_world
 
 ---@class fastclass.Query
----@field _selection fastclass.Selection
 ---@field _world fastclass.World|false false once it has been removed
----@field _callbacks table<string, function[]>
+---@field _list fastclass.MatchList|false likewise
+---@field _number integer counts up as queries are made
 ---@field _less (fun(a: table, b: table): any)|false
-local Query = {}
-Query.__index = Query
+---@field _order fastclass.Order|false from the last sort
+local Query = { __name = "Query" }
+local QUERY = { __index = Query, fastclass_has_identity = true }
 
----@param query any
----@param method string
----@param problem? string|false
-local function check(query, method, problem)
-  if getmetatable(query) ~= Query then
-    problem = ("call it with a colon, as query:%s(...)"):format(method)
-  end
-  if problem then
-    error(method .. ": " .. problem, 3)
-  end
+local function do_nothing() end
+
+local queries = { world_methods = {} }
+
+---@param value any
+---@return boolean
+function queries.is_query(value)
+  return host.getmetatable(value) == QUERY
 end
 
----@param roster fastclass.Roster
----@param less fun(a: table, b: table): any
----@return function iterator
-local function sorted(roster, less)
-  local last, owners = roster.rows()
-  local entities, rows, order, done = {}, {}, {}, 0
-  for row = 1, last do
-    if owners[row] then
-      entities[#order + 1], rows[#order + 1], order[#order + 1] = owners[row], row, #order + 1
-    end
-  end
+---@param world fastclass.World
+---@param filter table
+---@return fastclass.Query
+function queries.new(world, filter)
+  local list = match_lists.acquire(world, filter)
+  world._last_number = world._last_number + 1
+  local query = { _world = world, _list = list, _number = world._last_number, _less = false, _order = false }
+  return host.setmetatable(query, QUERY)
+end
 
-  local function iterator()
-    while done < #order do
-      done = done + 1
-      if owners[rows[order[done]]] then
-        return roster.row(rows[order[done]])
+---@param query fastclass.Query
+function queries.remove(query)
+  local world, list = query._world, query._list
+  if not (world and list) then
+    return
+  end
+  query._world, query._list, query._less, query._order = false, false, false, false
+  if world._watched[query] then
+    local others = {}
+    for _, listener in host.ipairs(list.listeners) do
+      if listener.query == query then
+        listener.callback = do_nothing
+      else
+        others[#others + 1] = listener
       end
     end
-    roster.cursors[iterator] = nil
+    list.listeners, world._watched[query] = others, nil
+    type_sets.forget_steps(world)
   end
-  roster.cursors[iterator] = function(moved)
-    for place, row in ipairs(rows) do
-      rows[place] = row > 0 and moved[row] > moved[row - 1] and moved[row] or 0
-    end
-  end
+  match_lists.release(world, list)
+end
 
-  -- Equals keep the order in which they came to match, also under a `less` that is true for them.
-  table.sort(order, function(a, b)
-    local is_less = less(entities[a], entities[b])
-    if a < b then
-      return is_less and true or not less(entities[b], entities[a])
-    end
-    return is_less and not less(entities[b], entities[a])
-  end)
-  entities = {}
-  return iterator
+---@param query fastclass.Query one that has `_less`
+---@return fastclass.Order
+function queries.sort(query)
+  local list = query._list --[[@as fastclass.MatchList]]
+  local order =
+    sorting.sort(list, query._world._entities, query._less --[[@as function]], query._order or nil)
+  -- The comparison may have removed the query, or turned its sorting off.
+  query._order = query._less and order
+  return order
 end
 
 ---@return function iterator of each entity and its components
 function Query:Each()
   check(self, "Each")
-  local roster = self._selection.roster
-  return self._less and sorted(roster, self._less) or roster.each()
+  local world, list = self._world, self._list
+  if not (world and list) then
+    return do_nothing
+  elseif not self._less then
+    return loops.iterator(self, list, world._entities)
+  end
+  return loops.sorted_iterator(self, list, world._entities, queries.sort(self))
 end
 
 ---@return integer
 function Query:Count()
   check(self, "Count")
-  return self._selection.roster.size()
+  local list = self._list
+  return list and list.rows - list.holes or 0
 end
 
----@param less? fun(a: table, b: table): any compares two entities
+---@param less? fun(a: table, b: table): any compares two entities. `SortBy(nil)` turns sorting off
 ---@return fastclass.Query
 function Query:SortBy(less)
   check(
     self,
     "SortBy",
-    less ~= nil and type(less) ~= "function" and "pass a function(a, b) that compares two entities"
+    less ~= nil and arguments.why_not_callable(less, "function(a, b) that compares two entities")
   )
-  self._less = less or false
+  self._less, self._order = less or false, less and self._order or false
   return self
 end
 
-for method, event in next, { OnAdded = "on_added", OnRemoved = "on_removed" } do
-  Query[method] = function(self, callback)
-    check(self, method, type(callback) ~= "function" and "pass a function(entity)")
-    local world, callbacks = self._world, self._callbacks[event] or {}
-    self._callbacks[event], callbacks[#callbacks + 1] =
-      callbacks, function(entity)
-        return self._world and callback(entity)
-      end
-    for _, kind in next, self._selection.listeners do
-      kind.is_watched, kind.is_plain = true, false
-    end
-    self._selection.roster[event] = world
-      and function(entity)
-        events.add(world._events, callbacks, entity)
-      end
-    return self
+---@param query fastclass.Query
+---@param callback function
+---@param is_for_removal boolean
+local function add_listener(query, callback, is_for_removal)
+  local world, list = query._world, query._list
+  if not (world and list) then
+    return
   end
+  world._last_number, world._watched[query] = world._last_number + 1, true
+  list.listeners[#list.listeners + 1] = {
+    callback = callback,
+    query = query,
+    list = list,
+    sources = { world._entities, host.unpack(list.stores) },
+    is_for_removal = is_for_removal,
+    number = world._last_number,
+  }
+  type_sets.forget_steps(world)
 end
 
-return Query
+---@param callback function
+---@return fastclass.Query
+function Query:OnAdded(callback)
+  check(self, "OnAdded", arguments.why_not_callable(callback, "function(entity, components...)"))
+  add_listener(self, callback, false)
+  return self
+end
+
+---@param callback function
+---@return fastclass.Query
+function Query:OnRemoved(callback)
+  check(self, "OnRemoved", arguments.why_not_callable(callback, "function(entity, components...)"))
+  add_listener(self, callback, true)
+  return self
+end
+
+---@param query fastclass.Query
+---@return string
+function QUERY.__tostring(query)
+  return query._world and ("Query (entities: %d)"):format(Query.Count(query)) or "Query (removed)"
+end
+
+---@param self fastclass.World
+---@param filter table
+---@return fastclass.Query
+function queries.world_methods.Query(self, filter)
+  check_world(self, "Query", filters.why_not_a_filter(filter, true))
+  return queries.new(self, filter)
+end
+
+---@param self fastclass.World
+---@param query fastclass.Query
+function queries.world_methods.RemoveQuery(self, query)
+  local is_ours = queries.is_query(query) and (query._world == self or not query._world)
+  check_world(self, "RemoveQuery", not is_ours and "pass what this world's Query returned")
+  queries.remove(query)
+end
+
+return queries

@@ -1,146 +1,268 @@
--- The methods of worlds for systems and queries.
-local check = require("ecs.check_world")
+-- Systems, and the methods of worlds that add and run them.
+local arguments = require("ecs.arguments")
 local filters = require("ecs.filters")
+local frames = require("ecs.frames")
 local host = require("support.host")
-local Query = require("ecs.query")
+local loops = require("ecs.loops")
+local ordered_list = require("ecs.ordered_list")
+local queries = require("ecs.query")
+local runtime = require("support.runtime")
+local sorting = require("ecs.sorting")
 
-local getmetatable, ipairs, next, setmetatable = host.getmetatable, host.ipairs, host.next, host.setmetatable
-local table, type = host.table, host.type
+-- Compiled code keeps alive the actions that it has called, and with them perhaps a world that was dropped. Only each
+-- system's own loop is compiled, and that goes when the system does.
+runtime.jit_off(true, true)
+
+local select, type = host.select, host.type
+local check, visit = arguments.check_world, loops.visit
 
 local UPDATE = "update"
+---Each takes two of a generated loop's 250 registers.
+local MAX_ARGUMENTS = 100
 
 ---@class fastclass.System
----@field run fun(argument: any)|false false once it has been removed
----@field action function|false likewise
----@field is_active boolean
----@field selection? fastclass.Selection unless it has none of its own
----@field phase string
+---@field _world fastclass.World
+---@field _phase string
+---@field _action function|false false once it has been removed
+---@field _is_active boolean
+---@field _query fastclass.Query|false
+---@field _owns_query boolean
+---@field _loops table<integer, fastclass.Loop> by the number of arguments
+---@field _cursor fastclass.Cursor
+---@field _runs integer
 
----A running loop sees no system that is added, and no list gets shorter: it is replaced.
+---A run sees no system that is added during it. So the list never gets shorter, and is replaced instead.
 ---@class fastclass.Phase: fastclass.System[]
 ---@field removed integer
+
+local SYSTEM = { __name = "System", fastclass_has_identity = true }
+
+---@param system fastclass.System
+---@return string
+function SYSTEM.__tostring(system)
+  local state = not system._action and ", removed" or not system._is_active and ", paused" or ""
+  return ("System (phase: %q%s)"):format(system._phase, state)
+end
+
+---@param world table
+---@param phase string
+---@param action function
+---@return fastclass.System
+local function new_system(world, phase, action)
+  return host.setmetatable({
+    _world = world,
+    _phase = phase,
+    _action = action,
+    _is_active = true,
+    _query = false,
+    _owns_query = false,
+    _loops = {},
+    _cursor = {},
+    _runs = 0,
+  }, SYSTEM)
+end
+
+---Calls the system's action for the rows of a list.
+---@param system fastclass.System
+---@param list fastclass.MatchList
+---@param loop fastclass.Loop
+---@param ... any
+local function walk(system, list, loop, ...)
+  local query, action, cursor, this_run = system._query, system._action, system._cursor, system._runs + 1
+  ---@cast action function
+  system._runs = this_run
+  if query and query._less then
+    local order = queries.sort(query)
+    for position = 1, #order.slots do
+      local row = sorting.row_of(list, order, order.slots[position])
+      if not (system._action and query._world) then
+        break
+      elseif row then
+        loop(action, list, row, row, ...)
+      end
+    end
+  else
+    ordered_list.open(list, cursor)
+    repeat
+      local done, last, version = cursor.row, cursor.last, list.version
+      if visit and query and select("#", ...) == 1 then
+        done = visit(action, (...), list, list.keys, done + 1, last, host.unpack(list.stores))
+      end
+      if done < last and list.version == version then
+        done = loop(action, list, done + 1, last, ...) or last
+      end
+      local goes_on = done < last
+        and system._runs == this_run
+        and system._action
+        and (not query or query._world)
+      if goes_on then
+        cursor.row = done
+        ordered_list.relocate(list, cursor)
+      end
+    until not goes_on
+    ordered_list.close(list, cursor)
+  end
+  if system._runs ~= this_run then
+    host.error(
+      query and "a system ran again before it had finished: give the inner work a phase of its own"
+        or "Update ran again before it had finished: call it from outside the world's hooks",
+      0
+    )
+  end
+end
+
+---@param world fastclass.World
+---@param phase string
+---@param ... any at least one
+local function run_phase(world, phase, ...)
+  local listed, count = world._phases[phase], select("#", ...)
+  for position = 1, listed and #listed or 0 do
+    local system = listed[position]
+    local query = system._query
+    local list = query and query._list
+    if system._is_active and not query then
+      system._action(...)
+    elseif system._is_active and list and list.rows > 0 then
+      system._loops[count] = system._loops[count] or loops.compile(count, #list.stores)
+      walk(system, list, system._loops[count], ...)
+    end
+  end
+end
+
+---@param world fastclass.World
+---@param phase string
+---@param dt any
+local function update(world, phase, dt)
+  local updated = world._updated
+  if updated.rows > 0 then
+    walk(world._update_system, updated --[[@as fastclass.MatchList]], loops.update_components, dt)
+  end
+  run_phase(world, phase, dt)
+end
 
 ---@class fastclass.World
 local World = {}
 
----@param filter table
----@return fastclass.Query
-function World:Query(filter)
-  check(self, "Query", filters.why_not_a_filter(filter, true))
-  return setmetatable(
-    { _selection = filters.select(self, filter), _world = self, _callbacks = {}, _less = false },
-    Query
-  )
+---@param dt any
+function World:Update(dt)
+  check(self, "Update")
+  frames.run(self, UPDATE, update, dt)
 end
 
----@param query fastclass.Query
-function World:RemoveQuery(query)
-  local is_ours = getmetatable(query) == Query and (query._world == self or not query._world)
-  check(self, "RemoveQuery", not is_ours and "pass what this world's Query returned")
-  if query._world then
-    query._world = false
-    filters.forget(self, query._selection)
+---@param phase string
+---@param first? any
+---@param ... any
+function World:Run(phase, first, ...)
+  check(self, "Run", type(phase) ~= "string" and 'name a phase that AddSystem was given, such as "draw"')
+  check(
+    self,
+    "Run",
+    select("#", ...) >= MAX_ARGUMENTS and "pass at most 100 arguments; put the others in a table"
+  )
+  frames.run(self, phase, run_phase, first, ...)
+end
+
+---@param action function
+---@param ... any
+function World:Defer(action, ...)
+  check(self, "Defer", arguments.why_not_callable(action, "function, and then its arguments"))
+  frames.defer(self, action, ...)
+end
+
+---@param world any
+---@param selector any
+---@return string? problem
+local function why_not_a_selector(world, selector)
+  if queries.is_query(selector) then
+    return selector._world ~= world and "this query has been removed, or is of another world" or nil
+  elseif selector ~= nil then
+    return filters.why_not_a_filter(selector, false)
   end
 end
 
 ---@param selector? table a filter or a query
 ---@param action function
 ---@param phase? string
----@return table handle
+---@return fastclass.System
 function World:AddSystem(selector, action, phase)
   phase = phase or UPDATE
-  local query = getmetatable(selector) == Query and selector or nil
-  check(
-    self,
-    "AddSystem",
-    query and query._world ~= self and "this query has been removed, or is of another world"
-  )
-  check(self, "AddSystem", selector ~= nil and not query and filters.why_not_a_filter(selector, false))
-  check(
-    self,
-    "AddSystem",
-    type(action) ~= "function" and "pass a function(dt, components...) after the types"
-  )
+  check(self, "AddSystem", why_not_a_selector(self, selector))
+  check(self, "AddSystem", arguments.why_not_callable(action, "function(dt, components...) after the types"))
   check(self, "AddSystem", type(phase) ~= "string" and 'name the phase with a string, such as "draw"')
 
-  local handle, system = {}, { run = action, action = action, is_active = true, phase = phase }
-  if query then
-    function system.run(argument)
-      query._selection.roster.call_each(system, argument, query._less and query:Each() or nil)
-    end
-  elseif selector then
-    system.selection = filters.select(self, selector, action)
-    system.run = system.selection.roster.run
+  local system = new_system(self, phase, action)
+  if selector then
+    system._owns_query = not queries.is_query(selector)
+    system._loops[1] = loops.compile(1, system._owns_query and #selector or #selector._list.stores)
+    system._query = system._owns_query and queries.new(self, selector) or selector
   end
-  self._phases[phase] = self._phases[phase] or { removed = 0 }
-  table.insert(self._phases[phase], system)
-  self._systems[handle] = system
-  return handle
+  local listed = self._phases[phase] or { removed = 0 }
+  self._phases[phase], listed[#listed + 1] = listed, system
+  return system
 end
 
 ---@param world any
----@param handle any
----@return fastclass.System?
-local function system_of(world, handle)
-  return type(world) == "table" and world._systems and world._systems[handle] or nil
+---@param system any
+---@return string? problem
+local function why_not_a_system(world, system)
+  if host.getmetatable(system) ~= SYSTEM or system._world ~= world then
+    return "pass what this world's AddSystem returned"
+  end
 end
 
-local NOT_A_SYSTEM = "pass what this world's AddSystem returned"
-
----@param handle table
-function World:RemoveSystem(handle)
-  local system = system_of(self, handle)
-  check(self, "RemoveSystem", not system and NOT_A_SYSTEM)
-  if not (system and system.run) then
+---@param system fastclass.System
+function World:RemoveSystem(system)
+  check(self, "RemoveSystem", why_not_a_system(self, system))
+  local query = system._query
+  if not system._action then
     return
-  elseif system.selection then
-    filters.forget(self, system.selection)
+  elseif query and system._owns_query then
+    queries.remove(query)
+  elseif query and query._list then
+    ordered_list.interrupt(query._list)
   end
-  system.run, system.action, system.is_active, system.selection = false, false, false, nil
+  system._action, system._is_active, system._query, system._loops = false, false, false, {}
 
-  local phase = self._phases[system.phase]
-  phase.removed = phase.removed + 1
-  if phase.removed * 2 > #phase then
+  local listed = self._phases[system._phase]
+  listed.removed = listed.removed + 1
+  if listed.removed * 2 > #listed then
     local rest = { removed = 0 }
-    for _, other in ipairs(phase) do
-      rest[#rest + 1] = other.run and other or nil
+    for _, other in host.ipairs(listed) do
+      rest[#rest + 1] = other._action and other or nil
     end
-    self._phases[system.phase] = rest[1] and rest or nil
+    self._phases[system._phase] = rest[1] and rest or nil
   end
 end
 
-for method, is_active in next, { PauseSystem = false, ResumeSystem = true } do
-  World[method] = function(self, handle)
-    local system = system_of(self, handle)
-    check(self, method, not system and NOT_A_SYSTEM)
-    ---@cast system fastclass.System
-    system.is_active = is_active and system.run ~= false
-  end
+---@param system fastclass.System
+function World:PauseSystem(system)
+  check(self, "PauseSystem", why_not_a_system(self, system))
+  system._is_active = false
 end
 
----@param phase string
----@param argument? any
-function World:Run(phase, argument)
-  local systems = self._phases and self._phases[phase]
-  if not systems then
-    check(self, "Run", type(phase) ~= "string" and 'name a phase that AddSystem was given, such as "draw"')
-    return
-  end
-  for position = 1, #systems do
-    local system = systems[position]
-    if system.is_active then
-      system.run(argument)
+---@param system fastclass.System
+function World:ResumeSystem(system)
+  check(self, "ResumeSystem", why_not_a_system(self, system))
+  system._is_active = system._action ~= false
+end
+
+return {
+  methods = World,
+
+  ---The system that calls the components' own `Update` methods. It is in no phase, and has no query.
+  ---@param world table
+  ---@return fastclass.System
+  new_update_system = function(world)
+    return new_system(world, UPDATE, loops.update_components)
+  end,
+
+  ---@param world fastclass.World
+  ---@return integer
+  count = function(world)
+    local count = 0
+    for _, listed in host.next, world._phases do
+      count = count + #listed - listed.removed
     end
-  end
-end
-
----@param dt any
-function World:Update(dt)
-  if type(self) ~= "table" or not self._updaters then
-    check(self, "Update")
-  end
-  self._updaters:run(dt)
-  World.Run(self, UPDATE, dt)
-end
-
-return World
+    return count
+  end,
+}

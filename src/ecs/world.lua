@@ -1,187 +1,178 @@
--- The methods of worlds for entities. systems.lua has the others.
-local books_of = require("ecs.books")
+-- The methods of worlds that make, find and remove entities.
+local arguments = require("ecs.arguments")
+local attach = require("ecs.attach")
 local cascade = require("support.cascade")
-local check = require("ecs.check_world")
-local Entity = require("ecs.entity")
-local events = require("ecs.events")
+local detach = require("ecs.detach")
+local entities = require("ecs.entity")
 local host = require("support.host")
-local lifecycle = require("template.lifecycle")
-local removal = require("ecs.removal")
-local system_methods = require("ecs.systems")
+local pools = require("ecs.pools")
+local repeats = require("ecs.repeats")
+local slots = require("ecs.slots")
+local subscript = require("support.subscript")
+local type_sets = require("ecs.type_sets")
 
-local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
-local pcall, rawget, setmetatable, tostring = host.pcall, host.rawget, host.setmetatable, host.tostring
-local type = host.type
-local SERIAL, remove_entity = books_of.SERIAL, removal.remove_entity
+local next, select, setmetatable, type = host.next, host.select, host.setmetatable, host.type
+local BIRTH, check, occupy, remove_entity =
+  type_sets.BIRTH, arguments.check_world, slots.occupy, detach.entity
 
-local PLAIN_ENTITY, NO_SCRIPT = { __index = Entity }, {}
----Counting would never reach a larger id, and beyond twice this it would stand still.
-local MAX_COUNTED_ID = 2 ^ 52
+local ENTITY = entities.new_metatable(entities.methods)
+local NEED_A_SCRIPT =
+  { archetype = true, Properties = true, PropertiesInstance = true, server = true, client = true }
 ---How often `Clear` goes on to remove what hooks have made meanwhile.
 local MAX_CLEARINGS = 100
 
 ---@class fastclass.World
----@field _entities table<any, fastclass.Entity>
----@field _blanks table[]
----@field _spare_books table[]
----@field _created integer the last serial number, which no id that was ever used exceeds
----@field _kinds table<table, fastclass.Kind>
----@field _updaters fastclass.Updaters
----@field _open_rosters fastclass.Roster[] those that an entity without components matches
----@field _events fastclass.Events
----@field _phases table<string, fastclass.Phase>
----@field _systems table<table, fastclass.System> under their handles, weakly
-local World = system_methods
+local World = { Spawn = require("ecs.spawn")(ENTITY) }
+
+---A script's name that is misspelt gives nil, so nil is a script only where the options show that it is meant.
+---@param options any
+---@return string? problem
+---@return string[]? skipped the unknown keys
+local function read_plain_options(options)
+  local problem = "the script is nil; check its name. For an entity without one, call world:CreateEntity()"
+  if type(options) ~= "table" then
+    return problem
+  end
+  local skipped = {}
+  for key in next, options do
+    if NEED_A_SCRIPT[key] then
+      return problem
+    end
+    skipped[#skipped + 1] = key ~= "id" and subscript(key):gsub("^%.", "") or nil
+  end
+  host.table.sort(skipped)
+  return nil, skipped
+end
+
+---@param world fastclass.World
+---@param id any
+---@return string? problem
+local function why_not_a_new_id(world, id)
+  if id ~= id then
+    return "NaN cannot be an id"
+  elseif id ~= nil and slots.index_by_id(world)[id] then
+    return ("the id %s is taken; if entities get new ids while you load others, call world:ReserveIds first"):format(
+      host.tostring(id)
+    )
+  end
+end
+
+---@param ... any nothing, or a script and the options of `template.spawn`
+---@return fastclass.Entity
+---@return string[]? skipped
+function World:CreateEntity(...)
+  local set, id, skipped = self and self._empty_set, nil, nil
+  if not set or select("#", ...) > 0 then
+    local script, options = ...
+    id = type(options) == "table" and options.id or nil
+    check(self, "CreateEntity", set and why_not_a_new_id(self, id))
+    if script ~= nil then
+      return require("ecs.scripted")(self, script, options, id)
+    end
+    local problem
+    problem, skipped = read_plain_options(options)
+    check(self, "CreateEntity", problem)
+  end
+
+  local entity = setmetatable(self._spare or slots.make_spares(self), ENTITY)
+  self._spare = entity._slot
+  local slot = occupy(self, entity, id)
+  local birth = set.steps[BIRTH] or type_sets.birth(set, slot)
+  if birth.update_lists then
+    birth.update_lists(birth, slot)
+    cascade.raise(birth.listeners and attach.announce_and_wake_all(self, entity, {}) or nil)
+  end
+  if skipped then
+    return entity, skipped
+  end
+  return entity
+end
+
+---@param highest integer
+function World:ReserveIds(highest)
+  check(
+    self,
+    "ReserveIds",
+    not slots.is_countable(highest) and "pass the highest id, a whole number from 0 to 2^52"
+  )
+  slots.reserve_id(self, highest)
+end
 
 ---@param id any
 ---@return fastclass.Entity?
 function World:GetEntity(id)
-  if type(self) ~= "table" or not self._entities then
+  local by_id = type(self) == "table" and self._by_id
+  if not by_id then
     check(self, "GetEntity")
+    by_id = slots.index_by_id(self)
   end
-  return self._entities[id]
-end
-
----@param world fastclass.World
----@param entity fastclass.Entity
-local function join_open_rosters(world, entity)
-  for _, roster in ipairs(world._open_rosters) do
-    roster.put(entity._books, entity)
-  end
-  cascade.run(events.deliver, world._events)
-end
-
----@param script table
----@return table
-local function methods_before(script)
-  local methods = {}
-  for name, method in next, Entity do
-    methods[name] = method
-  end
-  return setmetatable(methods, { __index = script })
-end
-
-local spawn = lifecycle.spawner(methods_before, function(entity, attempt)
-  local world, id, books = attempt.world, attempt.id, books_of.new(attempt.world._spare_books)
-  local serial = world._created + 1
-  -- New ids pass over a given one, so that they never find another entity after it has gone.
-  if type(id) == "number" and id > serial and id <= MAX_COUNTED_ID and id % 1 == 0 then
-    serial = host.math.tointeger and host.math.tointeger(id) or id
-  end
-  books[SERIAL], books.id, world._created = serial, id, serial
-  entity.id, entity.world, entity._books, entity._kinds = id or serial, world, books, world._kinds
-  world._entities[id or serial], attempt.entity = entity, entity
-  if world._open_rosters[1] then
-    join_open_rosters(world, entity)
-  end
-end)
-
----@param world fastclass.World
----@param script any
----@param options any
----@return fastclass.Entity
----@return string[] skipped
-local function create_from(world, script, options)
-  local attempt = { world = world, id = type(options) == "table" and options.id or nil }
-  local spawned, entity_or_problem, skipped = pcall(spawn, script, options, attempt)
-  if spawned then
-    return entity_or_problem, skipped
-  elseif attempt.entity and attempt.entity._kinds then
-    -- The caller never gets this entity, so could not remove it.
-    pcall(remove_entity, world, attempt.entity, false)
-  end
-  error(entity_or_problem, 0)
-end
-
----@param script? table|string
----@param options? table as for `template.spawn`
----@return fastclass.Entity
----@return string[]? skipped
-function World:CreateEntity(script, options)
-  local entities = self and self._entities
-  if not entities then
-    check(self, "CreateEntity")
-  elseif script ~= nil or options ~= nil then
-    local id = type(options) == "table" and options.id or nil
-    if id ~= id or entities[id] then
-      check(
-        self,
-        "CreateEntity",
-        ("the id %s is taken or unusable; leave it out to get a new one"):format(tostring(id))
-      )
-    end
-    return create_from(self, script == nil and NO_SCRIPT or script, options)
-  end
-
-  local blanks, serial = self._blanks, self._created + 1
-  if not blanks[1] then
-    books_of.make_blank_entities(blanks, self._spare_books, serial, PLAIN_ENTITY)
-  end
-  local last = #blanks
-  local entity = blanks[last]
-  blanks[last], entity._books[SERIAL], self._created = nil, serial, serial
-  entity.id, entity.world, entity._kinds, entities[serial] = serial, self, self._kinds, entity
-  if self._open_rosters[1] then
-    join_open_rosters(self, entity)
-  end
-  return entity
+  return by_id[id]
 end
 
 ---@param world fastclass.World
 ---@param entity any
 ---@return string? problem
 local function why_not_an_entity(world, entity)
-  if type(entity) ~= "table" or not rawget(entity, "_books") then
+  if not arguments.is_entity(entity) then
     return "expected an entity; for an id, pass world:GetEntity(id)"
+  elseif entity._set.world and entity._set.world ~= world then
+    return "this entity is of another world; call that on entity.world"
   end
-  return entity.world
-      and entity.world ~= world
-      and "this entity is of another world; call that on entity.world"
-    or nil
 end
 
----@param entity fastclass.Entity
+---@param entity fastclass.Entity|false false is the `entity` of a component that has been removed
 function World:RemoveEntity(entity)
-  local metatable = getmetatable(entity)
-  if metatable ~= PLAIN_ENTITY or entity.world ~= self then
-    check(self, "RemoveEntity", why_not_an_entity(self, entity))
-  end
-  if entity._kinds then
-    remove_entity(self, entity, metatable ~= PLAIN_ENTITY)
+  local set = type(entity) == "table" and entity._set
+  if not set or set.world ~= self then
+    check(self, "RemoveEntity", entity ~= false and why_not_an_entity(self, entity))
+  elseif not set.is_dying then
+    local failure = remove_entity(entity --[[@as fastclass.Entity]])
+    if failure then
+      cascade.raise(failure)
+    end
   end
 end
 
 ---@return fastclass.Entity[] entities in the order of creation
 function World:Entities()
   check(self, "Entities")
-  return books_of.by_age(self._entities)
+  ---@type any[]
+  local found = slots.oldest_first(self)
+  for position = 1, #found do
+    found[position] = self._entities[found[position]]
+  end
+  return found
 end
 
 ---@param entity fastclass.Entity
 ---@return table[] components in the order added
 function World:Components(entity)
   check(self, "Components", why_not_an_entity(self, entity))
-  return books_of.components(entity._books)
-end
-
----@param world fastclass.World
----@param clearings integer
----@param steps fastclass.Steps
-local function clear(world, clearings, steps)
-  local entities = books_of.by_age(world._entities)
-  if entities[1] and clearings == MAX_CLEARINGS then
-    error("Clear: hooks keep making new entities", 0)
-  elseif entities[1] then
-    cascade.push(steps, clear, world, clearings + 1)
+  local copy = {}
+  for position, component in host.ipairs((repeats.all_of(entity))) do
+    copy[position] = component
   end
-  for position = #entities, 1, -1 do
-    cascade.push(steps, World.RemoveEntity, world, entities[position])
-  end
+  return copy
 end
 
 function World:Clear()
   check(self, "Clear")
-  cascade.run(clear, self, 0)
+  local failure
+  for clearings = 0, MAX_CLEARINGS do
+    local remaining = World.Entities(self)
+    if not remaining[1] then
+      break
+    elseif clearings == MAX_CLEARINGS then
+      cascade.raise(failure)
+      check(self, "Clear", "hooks keep making new entities")
+    end
+    for _, entity in host.ipairs(remaining) do
+      local its_failure = not entity._set.is_dying and remove_entity(entity) or nil
+      failure = failure or its_failure
+    end
+  end
+  pools.clear(self)
+  cascade.raise(failure)
 end
 
 return World

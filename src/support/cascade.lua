@@ -1,126 +1,155 @@
--- Runs the steps of a removal to the end, whatever its hooks do: fail, or start further removals.
+-- Calls the hooks of a removal, so that the removal finishes whatever they do.
 --
--- Steps wait on a stack, and a step pushes what must follow before it calls a hook. A removal inside a hook
--- runs its own steps before it returns. Where Lua has no room left for that, they stay on the stack, and the
--- removal around it runs them.
+-- A hook may fail. `try` then remembers the first error, and the removal raises it at its end.
+-- A hook may start another removal. Removals nest up to MAX_DEPTH. Deeper ones are queued for the outermost call, so
+-- that the C stack cannot overflow.
 local host = require("support.host")
 
-local coroutine, debug, error, pcall = host.coroutine, host.debug, host.error, host.pcall
-local rawequal, setmetatable, type, xpcall = host.rawequal, host.setmetatable, host.type, host.xpcall
+local error, type, xpcall = host.error, host.type, host.xpcall
+local running, traceback = host.coroutine.running or function() end, host.debug.traceback
 
----Up to this depth there is room enough, and beyond the other, probing for it would take too long.
-local SURE_DEPTH, MAX_DEPTH = 8, 4000
----The nested C calls that must be left for hooks, to catch their errors here or to run them at all.
-local ROOM_TO_CATCH, ROOM_TO_RUN = 20, 8
-local LUA_FRAMES = 200
+---Lua allows about 200 nested C calls. This leaves each level's hook four of its own, and the program some more.
+local MAX_DEPTH = 32
 
-local running = coroutine.running or function() end
+---The first error of a removal. It is in a table because nil and false can be raised too.
+---@alias fastclass.Failure { problem: any }|nil
 
----Three items for each step: the function, and its two arguments.
----@class fastclass.Steps
----@field top integer
----@field depth integer how many removals are running
-
----@alias fastclass.Step fun(first: any, second: any, steps: fastclass.Steps)
+---The cascade of one coroutine.
+---@class fastclass.Cascade
+---@field depth integer how many hooks are running
+---@field went_deep boolean whether the depth has reached MAX_DEPTH since it was last 0
+---@field queue (fun(): fastclass.Failure)[]
 
 local cascade = {}
 
----Hooks may yield, so each coroutine has its own.
----@type table<any, fastclass.Steps>
-local steps_of = setmetatable({}, { __mode = "k" })
+---False unless a hook at MAX_DEPTH is running. Callers test it before `postpone`, which is slower.
+cascade.may_be_too_deep = false
 
----@param steps fastclass.Steps
----@param step fastclass.Step
----@param first any
----@param second? any
-function cascade.push(steps, step, first, second)
-  local top = steps.top
-  steps[top + 1], steps[top + 2], steps[top + 3] = step, first, second or false
-  steps.top = top + 3
-end
+---Hooks may yield, so each coroutine counts for itself. Lua 5.1 has no object for the main one, which is under `true`.
+---@type table<thread|true, fastclass.Cascade>
+local cascades = host.setmetatable({}, { __mode = "k" })
 
----A step that calls `object[name](object)`, if there is such a method.
----@type fastclass.Step
-function cascade.call_hook(object, name)
-  local hook = object[name]
-  if hook then
-    hook(object)
-  end
-end
-
----@param frames integer
-local function descend(frames)
-  return frames == 0 or descend(frames - 1) and true
-end
-
----@param calls integer
----@return boolean
-local function has_room(calls)
-  local succeeded, result = pcall(calls > 0 and has_room or descend, calls > 0 and calls - 1 or LUA_FRAMES)
-  return succeeded and result
-end
-
--- The arguments of `drain`, as the xpcall of Lua 5.1 passes none.
-local next_steps, next_base
-
-local function drain()
-  local steps, base = next_steps, next_base
-  while steps.top > base do
-    local top = steps.top - 3
-    local step, first, second = steps[top + 1], steps[top + 2], steps[top + 3]
-    steps[top + 2], steps[top + 3], steps.top = false, false, top
-    step(first, second, steps)
-  end
-end
-
----The error is raised again when the hook's frames are gone, so a message with a position gets them now.
+---The error is raised again when the hook's frames are gone, so a message with a position gets their traceback now.
 ---@param problem any
 ---@return any
 local function with_traceback(problem)
-  local is_message = type(problem) == "string" and problem:find("^[^\n]-:%d+: ")
-  return is_message
-      and debug.traceback
-      and not problem:find("\nstack traceback:")
-      and debug.traceback(problem, 2)
-    or problem
+  if traceback and type(problem) == "string" and problem:find("^[^\n]-:%d+: ") then
+    return problem:find("\nstack traceback:") and problem or traceback(problem, 2)
+  end
+  return problem
 end
 
----Runs a step and all that it pushes, and then raises the first error.
----@param step fastclass.Step
+---The depth is raised here, inside the protected call, so that it stays right if that call cannot even begin.
+---@param current fastclass.Cascade
+---@param hook function
+---@param first any
+---@param second any
+local function call_nested(current, hook, first, second)
+  local depth = current.depth + 1
+  current.depth = depth
+  if depth >= MAX_DEPTH then
+    current.went_deep, cascade.may_be_too_deep = true, true
+  end
+  if second == nil then
+    hook(first)
+  else
+    hook(first, second)
+  end
+end
+
+-- The `xpcall` of Lua 5.1 passes no arguments, so there they wait in these variables.
+local xpcall_passes_arguments = xpcall(type, type, true)
+if not xpcall_passes_arguments then
+  local plain_xpcall = xpcall
+  ---@type any, any, any, any
+  local current, hook, first, second
+  local function call_waiting()
+    local waiting_hook, waiting_first, waiting_second = hook, first, second
+    hook, first, second = nil, nil, nil
+    return call_nested(current, waiting_hook, waiting_first, waiting_second)
+  end
+  function xpcall(_, handler, given_cascade, given_hook, given_first, given_second)
+    current, hook, first, second = given_cascade, given_hook, given_first, given_second
+    return plain_xpcall(call_waiting, handler)
+  end
+end
+
+---@param failure fastclass.Failure
+function cascade.raise(failure)
+  if failure then
+    error(failure.problem, 0)
+  end
+end
+
+---@param current fastclass.Cascade
+---@param failure fastclass.Failure
+---@return fastclass.Failure
+local function run_queue(current, failure)
+  while current.queue[1] do
+    local jobs = current.queue
+    current.queue = {}
+    for position = 1, #jobs do
+      local succeeded, problem = xpcall(call_nested, with_traceback, current, jobs[position])
+      current.depth, cascade.may_be_too_deep = 0, false
+      failure = failure or not succeeded and { problem = problem } or nil
+    end
+  end
+  current.went_deep = false
+  return failure
+end
+
+---@return fastclass.Cascade
+local function new_cascade()
+  local current = { depth = 0, went_deep = false, queue = {} }
+  cascades[running() or true] = current
+  return current
+end
+
+---Calls `hook` with one or two arguments, and catches its error.
+---@param failure fastclass.Failure the first error so far
+---@param hook function
 ---@param first any
 ---@param second? any
-function cascade.run(step, first, second)
-  local thread = running() or true
-  local steps = steps_of[thread] or { top = 0, depth = 0 }
-  local base, depth = steps.top, steps.depth
-  steps_of[thread] = steps
-  cascade.push(steps, step, first, second)
-
-  if depth >= SURE_DEPTH and not (depth < MAX_DEPTH and has_room(ROOM_TO_CATCH)) then
-    if depth < MAX_DEPTH and has_room(ROOM_TO_RUN) then
-      next_steps, next_base, steps.depth = steps, base, depth + 1
-      drain()
-      steps.depth = depth
-    end
-    return
+---@return fastclass.Failure failure the first error, now with this call
+function cascade.try(failure, hook, first, second)
+  local current = cascades[running() or true] or new_cascade()
+  local depth = current.depth
+  local succeeded, problem = xpcall(call_nested, with_traceback, current, hook, first, second)
+  current.depth = depth
+  if not (succeeded or failure) then
+    failure = { problem = problem }
   end
-
-  local has_failed, first_problem = false, nil
-  while steps.top > base do
-    next_steps, next_base, steps.depth = steps, base, depth + 1
-    local top, waiting = steps.top, steps[steps.top - 1]
-    local succeeded, problem = xpcall(drain, with_traceback)
-    if not (succeeded or has_failed) then
-      has_failed, first_problem = true, problem
-    end
-    if not succeeded and steps.top == top and rawequal(steps[top - 1], waiting) and not has_room(1) then
-      -- The stack is too full to start any step, and would be so for ever.
-      break
-    end
+  if current.went_deep then
+    cascade.may_be_too_deep = depth >= MAX_DEPTH
+    return depth == 0 and run_queue(current, failure) or failure
   end
-  next_steps, steps.depth = nil, depth
-  if has_failed then
-    error(first_problem, 0)
+  return failure
+end
+
+---Queues `job(first, second, third)` if hooks are nested too deep to run it now.
+---@param job fun(first: any, second: any, third: any): fastclass.Failure
+---@param first any
+---@param second? any
+---@param third? any
+---@return boolean is_queued
+function cascade.postpone(job, first, second, third)
+  local current = cascades[running() or true]
+  if not current or current.depth < MAX_DEPTH then
+    return false
+  end
+  current.queue[#current.queue + 1] = function()
+    cascade.raise(job(first, second, third))
+  end
+  return true
+end
+
+---Calls `object:name()`, if there is such a method. It suits `try`.
+---@param object table|userdata
+---@param name string
+function cascade.call_method(object, name)
+  local method = object[name]
+  if method then
+    method(object)
   end
 end
 

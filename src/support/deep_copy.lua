@@ -6,6 +6,7 @@ local runtime = require("support.runtime")
 local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
 
 ---The native copy returns nothing for what it leaves to Lua, such as a metatable of which `is_special` is true.
+---Given that function, it also leaves to Lua any nested table that holds a function, as that may be a class.
 ---@type { copy?: fun(source: any, is_special?: fun(metatable: table): any): table? }
 local native = ...
 local copy_natively, builtin_pairs = native.copy, runtime.builtin_pairs
@@ -61,8 +62,9 @@ end
 
 ---@param root table
 ---@param entries_of? fun(source: table): table gives the table whose entries the copy gets
+---@param is_shared? fun(source: table): boolean whether a nested table is to stay as it is
 ---@return table
-local function copy_in_lua(root, entries_of)
+local function copy_in_lua(root, entries_of, is_shared)
   -- `copies` has each copy under its source. Its items are the sources whose entries are still to be copied.
   local root_copy, copies, count = empty_copy_of(root), nil, 0
   local source, copy = root, root_copy
@@ -74,7 +76,9 @@ local function copy_in_lua(root, entries_of)
       if type(key) == "table" then
         copies = copies or new_copies(root, root_copy)
         key = copies[source_key]
-        if not key then
+        if not key and is_shared and is_shared(source_key) then
+          key, copies[source_key] = source_key, source_key
+        elseif not key then
           key, count = empty_copy_of(source_key), count + 1
           copies[source_key], copies[count] = key, source_key
         end
@@ -82,7 +86,9 @@ local function copy_in_lua(root, entries_of)
       if type(value) == "table" then
         copies = copies or new_copies(root, root_copy)
         value = copies[source_value]
-        if not value then
+        if not value and is_shared and is_shared(source_value) then
+          value = source_value
+        elseif not value then
           value, count = empty_copy_of(source_value), count + 1
           copies[source_value], copies[count] = value, source_value
         end

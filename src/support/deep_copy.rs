@@ -10,7 +10,8 @@ use crate::vm::view::{Contents, Direct};
 use crate::vm::{Index, Kind, Results, Stack};
 
 const ROOT: Index = 1;
-/// An optional function. It is shown each metatable, and returns true to leave the job to Lua.
+/// An optional function. It is shown each metatable, and returns true to leave the job to Lua. With it, the job
+/// is also left at a nested table that holds a function, as that may be a class.
 const IS_SPECIAL: Index = 2;
 const ROOT_COPY: Index = 3;
 /// Has each copy under its source, and under its place in the queue. Nil until a nested table is met.
@@ -43,7 +44,8 @@ fn copy_all(lua: &mut Copying) -> Option<()> {
     lua.push_value(ROOT_COPY);
     let (mut done, mut queued) = (0, 0);
     loop {
-        replace_nested_tables(lua, &mut queued)?;
+        let may_be_class = done > 0 && lua.is_truthy(IS_SPECIAL);
+        replace_nested_tables(lua, &mut queued, may_be_class)?;
         if done == queued {
             lua.set_top(ROOT_COPY);
             return Some(());
@@ -102,7 +104,7 @@ fn push_copy_by_key(lua: &mut Copying, source: Index) {
 }
 
 /// Replaces each table among the values of the current copy. Stack: unchanged
-fn replace_nested_tables(lua: &mut Copying, queued: &mut i32) -> Option<()> {
+fn replace_nested_tables(lua: &mut Copying, queued: &mut i32, may_be_class: bool) -> Option<()> {
     let current = lua.frame().get(CURRENT).table()?;
     let (items, nodes) = (current.array_size()?, current.node_count());
     // Views end at each call that can allocate, so the copy is looked up again for each value.
@@ -117,7 +119,7 @@ fn replace_nested_tables(lua: &mut Copying, queued: &mut i32) -> Option<()> {
     for position in 0..nodes {
         let frame = lua.frame();
         let Some((key, value, _)) = frame.get(CURRENT).table()?.pair(position) else { continue };
-        if key.table().is_some() {
+        if key.table().is_some() || may_be_class && value.is_function() {
             return None;
         }
         if value.table().is_some() {

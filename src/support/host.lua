@@ -66,13 +66,15 @@ local host = {
   collectgarbage = needed("_G", "collectgarbage"), rawequal = needed("_G", "rawequal"),
   select = needed("_G", "select"), tonumber = needed("_G", "tonumber"), tostring = needed("_G", "tostring"),
   pcall = needed("_G", "pcall"), xpcall = needed("_G", "xpcall"),
+  floor = needed("math", "floor"),
   unpack = optional("table", "unpack") or needed("_G", "unpack"),
   load = optional("_G", "load"), loadstring = optional("_G", "loadstring"),
   ---@type tablelib
   table = copy_of("table", needed, { "concat", "insert", "remove", "sort" }),
   ---@type table<string, function?>
   debug = copy_of("debug", optional, {
-    "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "traceback", "upvalueid",
+    "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "setupvalue",
+    "traceback", "upvalueid",
   }),
   ---@type table<string, function?>
   coroutine = copy_of("coroutine", optional, { "running", "status" }),

@@ -33,6 +33,16 @@ runtime.has_ephemerons = not (runtime.is_luajit or host.has("setfenv") or host.v
 ---it has called, so modules whose closures hold a program's objects start with `jit_off(true, true)`.
 runtime.jit_off = host.jit.off or function(_, _) end
 
+---The other way, for closures that must be compiled. Once LuaJIT has seen three closures of one function, its traces
+---take any of them and keep none alive. So this calls `make_closure(...)` three times.
+---@param make_closure function
+---@param ... any
+function runtime.keep_closures_collectable(make_closure, ...)
+  for _ = 1, runtime.is_luajit and 3 or 0 do
+    make_closure(...)
+  end
+end
+
 ---@param name "new"|"clear"
 ---@return function? extension LuaJIT's `table.new` or `table.clear`, and nil on other Luas
 function runtime.table_extension(name)

@@ -1,11 +1,13 @@
 -- Scripts that were loaded from files, by name.
+local archetypes = require("template.archetypes")
 local compile = require("support.compile")
 local host = require("support.host")
+local is_class = require("support.is_class")
+local reload = require("template.reload")
 local set_global = require("support.globals")
 
-local assert, error, getmetatable, next = host.assert, host.error, host.getmetatable, host.next
-local pcall, rawequal, rawget, rawset = host.pcall, host.rawequal, host.rawget, host.rawset
-local setmetatable, tostring, type = host.setmetatable, host.tostring, host.type
+local assert, error, next, pcall = host.assert, host.error, host.next, host.pcall
+local rawequal, rawget, tostring, type = host.rawequal, host.rawget, host.tostring, host.type
 
 local BYTE_ORDER_MARK = "^\239\187\191"
 
@@ -14,9 +16,24 @@ local scripts = {}
 ---@type table<string, table>
 local by_name = {}
 
----The table that each file defined, by name.
+---The scripts that are globals, by that name, and those that a file returned, by its path.
+---@type table<string, table>, table<string, table>
+local by_global, by_path = {}, {}
+
+---The global that each file defined, by the file's name.
 ---@type table<string, string>
-local name_for = {}
+local global_for = {}
+
+---A script may have `__index` so that others can inherit from it, or `__call` as a short way to spawn.
+---@param script table one that looks like a class
+---@return boolean
+local function is_script_in_disguise(script)
+  local metatable = host.getmetatable(script)
+  if type(metatable) == "table" and rawget(metatable, "__call") then
+    return rawget(script, "__index") == nil and rawget(script, "Properties") ~= nil
+  end
+  return script.new == nil
+end
 
 ---@param script any a script's table, or the name of one that was loaded
 ---@return table
@@ -27,7 +44,10 @@ function scripts.resolve(script)
   elseif type(script) ~= "table" then
     error(("expected the script's table or its name, not a %s"):format(type(script)), 0)
   end
-  return script
+  if is_class(script) and not is_script_in_disguise(script) then
+    error("a class is not a script, as its constructor would never run; add it as a component instead", 0)
+  end
+  return reload.current(script)
 end
 
 ---@param name string
@@ -41,10 +61,8 @@ local function globals_like(name)
 end
 
 ---@param path string
----@param name string
----@return string name of the table that it defined. Files from Windows may spell that with other capitals
-local function run(path, name)
-  local before = globals_like(name)
+---@return function chunk
+local function compile_file(path)
   local file, problem = assert(host.open_file, "this host has no io.open")(path, "rb")
   local source
   if file then
@@ -55,28 +73,27 @@ local function run(path, name)
     error(problem or "it is compiled, and only source is taken", 0)
   end
   local chunk, mistake = compile((source:gsub(BYTE_ORDER_MARK, "")), "@" .. path)
-  if not chunk then
-    error(mistake, 0)
-  end
-  chunk()
-  local defined
-  for key, value in next, globals_like(name) do
-    defined = type(value) == "table" and not rawequal(value, before[key]) and defined ~= name and key
-      or defined
-  end
-  return defined or error(("it defines no global table called %q"):format(name), 0)
+  return chunk or error(mistake, 0)
 end
 
----@param script table
----@param fresh table
-local function refill(script, fresh)
-  for key in next, script do
-    script[key] = nil
+---@param path string
+---@param name string
+---@return table fresh the script that the file made
+---@return string? global its name, if it is one. Files from Windows may spell that with other capitals
+local function run(path, name)
+  local before, global = globals_like(name), nil
+  local returned = compile_file(path)()
+  for key, value in next, globals_like(name) do
+    if type(value) == "table" and not rawequal(value, before[key]) and global ~= name then
+      global = key
+    end
   end
-  for key, member in next, fresh do
-    rawset(script, key, rawequal(member, fresh) and script or member)
+  if global then
+    return rawget(host.globals, global), global
+  elseif type(returned) ~= "table" then
+    error(("it defines no global table called %q, and returns no table"):format(name), 0)
   end
-  pcall(setmetatable, script, getmetatable(fresh))
+  return returned
 end
 
 ---@param path string
@@ -87,23 +104,40 @@ function scripts.load(path)
   end
   path = path:gsub("\\", "/")
   local stem = path:match("[^/]*$"):gsub("%.[^.]*$", "")
-  local name = name_for[stem] or stem
+  local place = ("/" .. path):gsub("/%.%f[/]", ""):gsub("(.)/+", "%1/")
+  local name = global_for[stem] or stem
   local previous = rawget(host.globals, name)
-  -- The file must not find the live table, or it could leave that half changed.
-  set_global(name, nil)
-  local succeeded, result = pcall(run, path, name)
-  if not succeeded then
+  -- The file must not find the live table, or it could leave that half changed. But "table.lua" may need `table`.
+  local is_library = rawequal(previous, (host.package.loaded or {})[name]) and not by_global[name]
+  local is_hidden = type(previous) == "table" and not is_library and not by_path[place]
+  if is_hidden then
+    set_global(name, nil)
+  end
+
+  local succeeded, fresh, global = pcall(run, path, name)
+  local left_behind = rawget(host.globals, name)
+  if not rawequal(left_behind, previous) then
     set_global(name, previous)
-    error(("cannot load %s: %s"):format(path, tostring(result)), 0)
   end
-  local fresh = rawget(host.globals, result)
-  local script = by_name[result] or fresh
-  if not rawequal(script, fresh) then
-    refill(script, fresh)
+  if not succeeded then
+    if type(left_behind) == "table" and by_global[name] and not rawequal(left_behind, previous) then
+      reload.redirect(left_behind, by_global[name])
+    end
+    error(("cannot load %s: %s"):format(path, tostring(fresh)), 0)
   end
-  by_name[result], by_name[stem], name_for[stem] = script, script, result
-  set_global(name, previous)
-  set_global(result, script)
+
+  local loaded, key = global and by_global or by_path, global or place
+  local script = loaded[key] or fresh
+  if not rawequal(script, reload.current(fresh)) then
+    reload.refill(script, fresh)
+    archetypes.move(fresh, script)
+    reload.redirect(fresh, script)
+  end
+  loaded[key], by_name[stem] = script, script
+  if global then
+    by_name[global], global_for[stem] = script, global
+    set_global(global, script)
+  end
   return script
 end
 

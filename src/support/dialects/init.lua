@@ -4,10 +4,6 @@ local host = require("support.host")
 
 local ipairs, type = host.ipairs, host.type
 
----Makes a used instance what it was before its constructor ran, without allocating. It returns false if
----the instance has been changed beyond repair.
----@alias fastclass.Renew fun(instance: table, class: table): boolean
-
 ---No function runs a metamethod, and each holds for the classes of the original too.
 ---@class fastclass.Dialect
 ---@field is_class fun(value: table): boolean
@@ -18,7 +14,6 @@ local ipairs, type = host.ipairs, host.type
 ---@field name? fun(class: table): any
 ---@field constructor_key string where a class has the function that sets an instance up
 ---@field factory_key? string where it has the function that makes one, unless the class itself is called
----@field renewer fun(class: table): fastclass.Renew? nil if its instances cannot be reused
 
 ---@type fastclass.Dialect[]
 local all = {
@@ -40,13 +35,6 @@ function dialects.of(class)
       return dialect
     end
   end
-end
-
----@param class table or a plain table that a class has for a parent
----@return any[]
-function dialects.parents_of(class)
-  local dialect = dialects.of(class)
-  return dialect and dialect.parents(class) or {}
 end
 
 ---@param object table

@@ -16,5 +16,4 @@ return {
   parents = function()
     return {}
   end,
-  renewer = function() end,
 }

@@ -23,6 +23,12 @@ impl Place<'_> {
 }
 
 impl Table<'_> {
+    /// Asks for `bytes` from the table on, without reading it. A small table's fields tend to lie there.
+    #[inline(always)]
+    pub fn prefetch_with_neighbours(self, bytes: usize) {
+        self.0.prefetch_lines(bytes / LINE);
+    }
+
     /// Asks for the hash part, or its first `limit` nodes.
     #[inline(always)]
     pub fn prefetch_nodes(self, limit: usize) {

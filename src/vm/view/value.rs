@@ -100,9 +100,13 @@ impl<'a> Value<'a> {
     }
 
     #[inline(always)]
+    pub fn is_function(self) -> bool {
+        self.code() & 0x0f == mlua::ffi::LUA_TFUNCTION
+    }
+
+    #[inline(always)]
     pub fn is_same_function(self, other: Self) -> bool {
-        const FUNCTION: c_int = mlua::ffi::LUA_TFUNCTION;
-        self.code() == other.code() && self.code() & 0x0f == FUNCTION && self.object() == other.object()
+        self.code() == other.code() && self.is_function() && self.object() == other.object()
     }
 
     /// For a coroutine, the value at that height of its stack, counting from 0; `None` above the top. Only tables,

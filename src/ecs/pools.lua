@@ -1,0 +1,145 @@
+-- Keeps removed components for reuse, for the classes that have a `pool_limit`.
+--
+-- Code that removes a component often goes on reading it, or removes it again. So a component waits in its pool until
+-- the next frame begins, and only then is ready.
+local host = require("support.host")
+local renewal_of = require("ecs.renewal")
+local runtime = require("support.runtime")
+
+local rawequal, type = host.rawequal, host.type
+
+---A pool that has got no component for so many frames is given up, as its class may have been reloaded.
+local MAX_IDLE_FRAMES = 1000
+
+---@class fastclass.Pool
+---@field components (table|false)[] first those that are ready, and then those that wait
+---@field ready integer
+---@field count integer
+---@field limit any the class's `pool_limit`, when it was last read
+---@field capacity number
+---@field can_reuse boolean false if this class's instances cannot be renewed
+---@field idle_frames integer
+
+local pools = {}
+
+---@param limit any a class's `pool_limit`
+---@return string? problem
+function pools.why_not_a_limit(limit)
+  if limit and type(limit) ~= "number" then
+    return ("the class's pool_limit must be a number, such as 1024, and is a %s"):format(type(limit))
+  end
+end
+
+---@param pool fastclass.Pool
+---@param component_type fastclass.ComponentType
+---@param renew fastclass.Renew
+---@param constructor_key string
+---@return fun(...: any): table make constructs a component, in a used table if one is ready
+local function new_maker(pool, component_type, renew, constructor_key)
+  local components, class, construct = pool.components, component_type.class, component_type.construct --[[@as function]]
+  return function(...)
+    local ready, count = pool.ready, pool.count
+    local component = components[ready]
+    if not component then
+      return construct(...)
+    end
+    components[ready] = components[count]
+    components[count], pool.ready, pool.count = false, ready - 1, count - 1
+    -- The program may have changed the limit, or kept the component and given it to another world.
+    if not (class.pool_limit == pool.limit and component.entity == false and renew(component, class)) then
+      return construct(...)
+    end
+    local constructor = class[constructor_key]
+    if constructor then
+      constructor(component, ...)
+    end
+    return component
+  end
+end
+
+runtime.keep_closures_collectable(new_maker, {}, {})
+
+---Makes the type's pool, or adjusts it to a new limit.
+---@param world fastclass.World
+---@param component_type fastclass.ComponentType
+---@param limit any
+---@return fastclass.Pool
+local function pool_with_limit(world, component_type, limit)
+  local pool = component_type.pool
+  if not pool then
+    local renew, constructor_key = renewal_of(component_type.class)
+    pool = { components = {}, ready = 0, count = 0, capacity = 0, can_reuse = renew ~= nil, idle_frames = 0 }
+    component_type.pool, world._pooled_types[#world._pooled_types + 1] = pool, component_type
+    if renew and constructor_key then
+      component_type.make = new_maker(pool, component_type, renew, constructor_key)
+    end
+  end
+  pool.limit, pool.capacity = limit, pool.can_reuse and type(limit) == "number" and limit or 0
+  while pool.count > 0 and pool.count > pool.capacity do
+    pool.components[pool.count], pool.count = false, pool.count - 1
+  end
+  pool.ready = pool.ready < pool.count and pool.ready or pool.count
+  return pool
+end
+
+---@param world fastclass.World
+---@param component_type fastclass.ComponentType
+---@param component table one that has just been removed
+---@param limit any
+function pools.keep(world, component_type, component, limit)
+  local pool = component_type.pool
+  if not pool or pool.limit ~= limit then
+    pool = pool_with_limit(world, component_type, limit)
+  end
+  local count = pool.count + 1
+  if count <= pool.capacity then
+    pool.components[count], pool.count = component, count
+  end
+end
+
+---Takes a component out of its pool, if it is there, because the program is attaching it again.
+---@param pool fastclass.Pool
+---@param component table
+function pools.withdraw(pool, component)
+  local components = pool.components
+  for position = pool.count, 1, -1 do
+    if rawequal(components[position], component) then
+      local gap = position
+      if gap <= pool.ready then
+        components[gap] = components[pool.ready]
+        gap, pool.ready = pool.ready, pool.ready - 1
+      end
+      components[gap] = components[pool.count]
+      components[pool.count], pool.count = false, pool.count - 1
+      return
+    end
+  end
+end
+
+---@param component_type fastclass.ComponentType
+local function give_up(component_type)
+  component_type.pool, component_type.make = false, component_type.construct
+end
+
+---@param world fastclass.World
+function pools.begin_frame(world)
+  local pooled_types = world._pooled_types
+  for position = #pooled_types, 1, -1 do
+    local pool = pooled_types[position].pool --[[@as fastclass.Pool]]
+    pool.idle_frames = pool.count > pool.ready and 0 or pool.idle_frames + 1
+    pool.ready = pool.count
+    if pool.idle_frames > MAX_IDLE_FRAMES then
+      give_up(host.table.remove(pooled_types, position))
+    end
+  end
+end
+
+---@param world fastclass.World
+function pools.clear(world)
+  for _, component_type in host.ipairs(world._pooled_types) do
+    give_up(component_type)
+  end
+  world._pooled_types = {}
+end
+
+return pools

@@ -1,0 +1,57 @@
+-- Entities that are instances of a template. This module, and templates with it, loads when a world first gets a script.
+local attach = require("ecs.attach")
+local cascade = require("support.cascade")
+local detach = require("ecs.detach")
+local entities = require("ecs.entity")
+local host = require("support.host")
+local lifecycle = require("template.lifecycle")
+local slots = require("ecs.slots")
+local type_sets = require("ecs.type_sets")
+
+---@param script table
+---@return table metatable with which an entity's own methods come before the script's
+local function metatable_for(script)
+  local methods = {}
+  for name, method in host.next, entities.methods do
+    methods[name] = method
+  end
+  return entities.new_metatable(host.setmetatable(methods, { __index = script }))
+end
+
+---@param entity table an instance whose hooks have not run yet
+---@param attempt { world: fastclass.World, id: any, entity: fastclass.Entity? }
+local function enter_world(entity, attempt)
+  local world = attempt.world
+  entity.world, entity._set = world, world._empty_set
+  local slot = slots.occupy(world, entity, attempt.id)
+  world._shut_down_of[slot], attempt.entity = lifecycle.shut_down, entity
+  local birth = entity._set.steps[type_sets.BIRTH] or type_sets.birth(entity._set, slot)
+  if birth.update_lists then
+    birth.update_lists(birth, slot)
+  end
+  if birth.listeners then
+    cascade.raise(attach.announce_and_wake_all(world, entity, {}))
+  end
+end
+
+local spawn = lifecycle.spawner(metatable_for, enter_world)
+
+---@param world fastclass.World
+---@param script any
+---@param options any
+---@param id any
+---@return fastclass.Entity
+---@return string[] skipped
+return function(world, script, options, id)
+  local attempt = { world = world, id = id }
+  local spawned, entity_or_problem, skipped = host.pcall(spawn, script, options, attempt)
+  if not spawned then
+    if attempt.entity and not attempt.entity._set.is_dying then
+      -- The caller never gets this entity, so could not remove it. It never began, so it does not shut down.
+      world._shut_down_of[attempt.entity._slot] = nil
+      detach.entity(attempt.entity)
+    end
+    host.error(entity_or_problem, 0)
+  end
+  return entity_or_problem, skipped
+end

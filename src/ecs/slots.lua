@@ -1,0 +1,131 @@
+-- Gives entities their slots and ids, and takes them back.
+local host = require("support.host")
+
+local next, table, type = host.next, host.table, host.type
+local to_integer = host.math.tointeger or function(number)
+  return number
+end
+
+---Counting would never reach a larger id, and beyond twice this it would stand still.
+local MAX_COUNTED_ID = 2 ^ 52
+
+local BATCH = 32
+
+local slots = {}
+
+---@param id any
+---@return boolean
+function slots.is_countable(id)
+  return type(id) == "number" and id >= 0 and id <= MAX_COUNTED_ID and id % 1 == 0
+end
+
+---New ids pass over this one, so that they never find another entity after it has gone.
+---@param world fastclass.World
+---@param id any
+function slots.reserve_id(world, id)
+  if slots.is_countable(id) and id > world._last_id then
+    world._last_id = to_integer(id)
+  end
+end
+
+---Many games never look an entity up by its id, so a world keeps this index only from the first look-up on.
+---@param world fastclass.World
+---@return table<any, fastclass.Entity>
+function slots.index_by_id(world)
+  if not world._by_id then
+    local by_id = {}
+    for _, entity in next, world._entities do
+      if entity and not entity._set.is_dying and entity.id ~= nil then
+        by_id[entity.id] = entity
+      end
+    end
+    world._by_id = by_id
+  end
+  return world._by_id --[[@as table]]
+end
+
+---Tables for entities are made in batches. Made one by one, they would lie between the components in memory, and
+---systems would be a sixth slower. Those that wait are chained through `_slot`.
+---@param world fastclass.World
+---@return table spare the first of a new chain
+function slots.make_spares(world)
+  ---@type table|false
+  local spare = false
+  for _ = 1, BATCH do
+    spare = { id = false, world = world, _set = world._empty_set, _slot = spare }
+  end
+  return spare --[[@as table]]
+end
+
+---Puts an entity into the world, as yet without components and in no match list.
+---@param world fastclass.World
+---@param entity table
+---@param id? any one that is not taken. Without it the entity gets a new one
+---@return integer slot
+function slots.occupy(world, entity, id)
+  local serials, serial, slot = world._serials, world._last_serial + 1, world._free_slot
+  world._free_slot, world._last_serial = serials[slot] or slot + 1, serial
+  serials[slot], world._entities[slot] = serial, entity
+  if id == nil then
+    id = world._last_id + 1
+    world._last_id = id
+  else
+    slots.reserve_id(world, id)
+  end
+  entity.id, entity._slot = id, slot
+  if world._by_id then
+    world._by_id[id] = entity
+  end
+  return slot
+end
+
+---@param by_id table<any, fastclass.Entity>
+---@param entity fastclass.Entity
+function slots.release_id(by_id, entity)
+  if by_id[entity.id] == entity then
+    by_id[entity.id] = nil
+    return
+  end
+  -- The program has changed `entity.id`.
+  for original_id, other in next, by_id do
+    if other == entity then
+      by_id[original_id] = nil
+    end
+  end
+end
+
+---@param world fastclass.World
+---@param slot integer
+function slots.vacate(world, slot)
+  world._entities[slot], world._serials[slot], world._free_slot = false, world._free_slot, slot
+end
+
+---@param world fastclass.World
+---@return integer count of its valid entities
+function slots.count(world)
+  local count = 0
+  for _, entity in next, world._entities do
+    count = count + (entity and not entity._set.is_dying and 1 or 0)
+  end
+  return count
+end
+
+---@param world fastclass.World
+---@param candidates? table<integer, any> has the slots to consider as its keys; all unless given
+---@return integer[] slots of valid entities, in the order of creation
+function slots.oldest_first(world, candidates)
+  local entities, serials, slot_of, found = world._entities, world._serials, {}, {}
+  for slot in next, candidates or entities do
+    local entity = entities[slot]
+    if entity and not entity._set.is_dying then
+      found[#found + 1], slot_of[serials[slot]] = serials[slot], slot
+    end
+  end
+  table.sort(found)
+  for position = 1, #found do
+    found[position] = slot_of[found[position]]
+  end
+  return found
+end
+
+return slots

@@ -1,0 +1,172 @@
+-- Sorts a match list's entities for `SortBy`. A game's draw order changes little between frames, so this starts from
+-- the previous order: one pass takes out the entities that are out of place, and those are sorted and put back.
+local host = require("support.host")
+local ordered_list = require("ecs.ordered_list")
+local runtime = require("support.runtime")
+
+local arrival_at, floor = ordered_list.arrival_at, host.floor
+
+---It is never changed, so open loops can keep theirs while another loop sorts anew.
+---@class fastclass.Order
+---@field slots integer[]
+---@field arrivals integer[] by slot, which tell an entity from a later one in the same slot
+---@field newest integer the arrival number of the list's last row
+---@field removals integer how many keys the list had lost
+
+---@alias fastclass.IsBefore fun(first: integer, second: integer): any
+
+local sorting = {}
+
+---@param list fastclass.OrderedList
+---@param order fastclass.Order
+---@param slot integer one of the order's
+---@return integer? row nil if that entity has left the list since
+function sorting.row_of(list, order, slot)
+  local row = list.row_of[slot]
+  if order.removals == list.closed + list.holes or row and arrival_at(list, row) == order.arrivals[slot] then
+    return row
+  end
+end
+
+---The previous order without the entities that have left, and with the new ones at its end.
+---@param list fastclass.OrderedList
+---@param previous? fastclass.Order
+---@return fastclass.Order
+local function with_current_members(list, previous)
+  local newest, removals = list.rows + list.closed, list.closed + list.holes
+  if previous and previous.newest == newest and previous.removals == removals then
+    return previous
+  end
+  local keys, slots, arrivals, count = list.keys, {}, {}, 0
+  for row = 1, list.rows do
+    if keys[row] then
+      arrivals[keys[row]] = arrival_at(list, row)
+    end
+  end
+  for position = 1, previous and #previous.slots or 0 do
+    ---@cast previous fastclass.Order
+    local slot = previous.slots[position]
+    if arrivals[slot] == previous.arrivals[slot] then
+      count = count + 1
+      slots[count] = slot
+    end
+  end
+  for row = 1, list.rows do
+    if keys[row] and arrivals[keys[row]] > (previous and previous.newest or 0) then
+      count = count + 1
+      slots[count] = keys[row]
+    end
+  end
+  return { slots = slots, arrivals = arrivals, newest = newest, removals = removals }
+end
+
+---Equals keep the order in which they came to match, whether `less` is like `<` or like `<=`.
+---@param entities fastclass.Entity[] by slot
+---@param order fastclass.Order
+---@param less fun(a: table, b: table): any
+---@return fastclass.IsBefore
+local function comparison_for(entities, order, less)
+  local arrivals, sample = order.arrivals, entities[order.slots[1]]
+  if less(sample, sample) then
+    local less_or_equal = less
+    less = function(a, b)
+      return not less_or_equal(b, a)
+    end
+  end
+  return function(first, second)
+    if arrivals[first] < arrivals[second] then
+      return not less(entities[second], entities[first])
+    end
+    return less(entities[first], entities[second])
+  end
+end
+
+runtime.keep_closures_collectable(comparison_for, { true }, { slots = { 1 } }, host.rawequal)
+
+---Wherever two neighbours are in the wrong order, either may be the one that moved, so both are taken out.
+---@param slots integer[]
+---@param is_before fastclass.IsBefore
+---@return integer[] kept in the right order
+---@return integer[] misplaced
+local function split(slots, is_before)
+  local kept, count, misplaced = { slots[1] }, 1, {}
+  for position = 2, #slots do
+    local slot = slots[position]
+    if count == 0 or is_before(kept[count], slot) then
+      count = count + 1
+      kept[count] = slot
+    else
+      misplaced[#misplaced + 1] = kept[count]
+      misplaced[#misplaced + 1] = slot
+      kept[count], count = nil, count - 1
+    end
+  end
+  return kept, misplaced
+end
+
+---Merges two sorted lists. It searches `many` in strides, so it compares little when `few` is short.
+---@param many integer[]
+---@param few integer[]
+---@param is_before fastclass.IsBefore
+---@return integer[]
+local function merge(many, few, is_before)
+  local merged, done, stride = {}, 0, floor(#many / #few)
+  for position = 1, #few do
+    local slot, low, step = few[position], done, stride > 1 and stride or 1
+    while low + step <= #many and is_before(many[low + step], slot) do
+      low = low + step
+    end
+    local high = low + step <= #many and low + step - 1 or #many
+    while low < high do
+      local middle = floor((low + high + 1) / 2)
+      if is_before(many[middle], slot) then
+        low = middle
+      else
+        high = middle - 1
+      end
+    end
+    for taken = done + 1, low do
+      merged[taken + position - 1] = many[taken]
+    end
+    merged[low + position], done = slot, low
+  end
+  for taken = done + 1, #many do
+    merged[taken + #few] = many[taken]
+  end
+  return merged
+end
+
+---A merge sort. Unlike `table.sort` it raises no error of its own if `less` contradicts itself, and LuaJIT compiles it.
+---@param slots integer[]
+---@param first integer
+---@param last integer
+---@param is_before fastclass.IsBefore
+---@return integer[]
+local function sorted(slots, first, last, is_before)
+  if first == last then
+    return { slots[first] }
+  end
+  local middle = floor((first + last) / 2)
+  return merge(sorted(slots, first, middle, is_before), sorted(slots, middle + 1, last, is_before), is_before)
+end
+
+---@param list fastclass.OrderedList
+---@param entities fastclass.Entity[] by slot
+---@param less fun(a: table, b: table): any
+---@param previous? fastclass.Order
+---@return fastclass.Order
+function sorting.sort(list, entities, less, previous)
+  local order = with_current_members(list, previous)
+  if not order.slots[2] then
+    return order
+  end
+  local is_before = comparison_for(entities, order, less)
+  local kept, misplaced = split(order.slots, is_before)
+  if not misplaced[1] then
+    return order
+  end
+  local slots = merge(kept, sorted(misplaced, 1, #misplaced, is_before), is_before)
+  return { slots = slots, arrivals = order.arrivals, newest = order.newest, removals = order.removals }
+end
+
+return sorting

@@ -1,0 +1,36 @@
+-- Tells a class, of any library, from an instance or a table of data.
+local dialects = require("support.dialects")
+local host = require("support.host")
+
+local next, rawequal, rawget, type = host.next, host.rawequal, host.rawget, host.type
+local real_metatable = host.debug.getmetatable or host.getmetatable
+
+---@param value table
+---@return boolean
+local function has_a_function(value)
+  for _, member in next, value do
+    if type(member) == "function" then
+      return true
+    end
+  end
+  return false
+end
+
+---@param value any
+---@return boolean
+return function(value)
+  if type(value) ~= "table" then
+    return false
+  end
+  local metatable = real_metatable(value)
+  local is_callable = type(metatable) == "table" and rawget(metatable, "__call") ~= nil
+  if rawget(value, "__index") ~= nil then
+    -- In most libraries, and in plain Lua, a class is the metatable of its instances.
+    return is_callable or has_a_function(value)
+  elseif is_callable then
+    -- In middleclass and classy it is not. But instances can be called too, if their class has `__call`.
+    local has_class_as_metatable = rawequal(rawget(metatable, "__index"), metatable) or dialects.of(metatable)
+    return not has_class_as_metatable and rawget(value, "class") == nil
+  end
+  return dialects.of(value) ~= nil
+end

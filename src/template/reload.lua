@@ -1,0 +1,98 @@
+-- Moves a reloaded script into the table that its instances already have.
+--
+-- Running the file again has made a fresh table. The file's locals and registrations point to that, so a search
+-- replaces those references. The search is bounded, as a game's heap is large. For any reference that it does not
+-- reach, the fresh table is emptied and forwards to the script.
+local host = require("support.host")
+
+local next, rawequal, rawget, rawset, type = host.next, host.rawequal, host.rawget, host.rawset, host.type
+local getupvalue, setupvalue = host.debug.getupvalue, host.debug.setupvalue
+
+---The search looks at so many references in all, nearest first, and at no more than the second in any one table.
+local MAX_REFERENCES, MAX_IN_ONE_TABLE = 100000, 10000
+
+local reload = {}
+
+---@param fresh table
+---@param script table
+local function replace_references(fresh, script)
+  local queue, is_seen, budget =
+    { script, host.globals }, { [script] = true, [host.globals] = true }, MAX_REFERENCES
+  ---@return boolean is_fresh
+  local function look_at(value)
+    budget = budget - 1
+    if rawequal(value, fresh) then
+      return true
+    elseif (type(value) == "table" or type(value) == "function") and not is_seen[value] then
+      is_seen[value], queue[#queue + 1] = true, value
+    end
+    return false
+  end
+
+  for _, holder in host.ipairs(queue) do
+    if budget < 0 then
+      break
+    elseif type(holder) == "table" then
+      local stop = budget - MAX_IN_ONE_TABLE
+      for key, value in next, holder do
+        if look_at(value) then
+          rawset(holder, key, script)
+        elseif budget < stop then
+          break
+        end
+      end
+      if rawget(holder, fresh) ~= nil then
+        rawset(holder, script, rawget(holder, fresh))
+        rawset(holder, fresh, nil)
+      end
+    elseif getupvalue and setupvalue then
+      for position = 1, 255 do
+        local name, value = getupvalue(holder, position)
+        if not name then
+          break
+        elseif look_at(value) then
+          setupvalue(holder, position, script)
+        end
+      end
+    end
+  end
+end
+
+---Makes all that points to `fresh` lead to `script`.
+---@param fresh table
+---@param script table
+function reload.redirect(fresh, script)
+  replace_references(fresh, script)
+  for key in next, fresh do
+    -- It may be the metatable of objects that the file made.
+    if type(key) ~= "string" or key:sub(1, 2) ~= "__" then
+      rawset(fresh, key, nil)
+    end
+  end
+  host.pcall(
+    host.setmetatable,
+    fresh,
+    { __index = script, __newindex = script, fastclass_reloaded_into = script }
+  )
+end
+
+---@param script table loses its members, and gets those of `fresh`
+---@param fresh table
+function reload.refill(script, fresh)
+  for key in next, script do
+    rawset(script, key, nil)
+  end
+  for key, member in next, fresh do
+    rawset(script, key, member)
+  end
+  host.pcall(host.setmetatable, script, host.getmetatable(fresh))
+end
+
+---@param value table
+---@return table script the one that `value` forwards to, or else `value`
+function reload.current(value)
+  local metatable = host.getmetatable(value)
+  return type(metatable) == "table" and rawget(metatable, "fastclass_reloaded_into") or value
+end
+
+return reload
