@@ -41,5 +41,12 @@ run("cocos", quarter, "cocos_operations", originals.cocos("functions.lua"), requ
 run("legacy", quarter, "cocos_operations", originals.cocos("extern.lua"), require("fastclass.cocos.legacy"))
 run("quick", quarter, "cocos_operations", originals.cocos("quick.lua"), require("fastclass.cocos.quick"))
 run("ecs", quarter, "ecs_operations", require("lua_tests.model.ecs"), require("fastclass.ecs"))
+run(
+  "template",
+  quarter,
+  "template_operations",
+  require("lua_tests.model.template"),
+  require("fastclass.template")
+)
 fastclass.install({ generation = "older" })
 run("older Class", quarter, "class_operations", originals.older_class(), fastclass)
