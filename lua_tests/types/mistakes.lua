@@ -45,6 +45,13 @@ entity:GetComponent(Animator):Play("idle")
 entity:GetComponent(Animator).entity:GetComponents(Animator)
 entity:GetComponent(Animator).entity:IsVaild() -- wrong
 world:Updat(1) -- wrong
+world:Spawn(Animator()):AddComponent(Animator):Play(1) -- wrong
+world:Defer("later") -- wrong
+world:ReserveIds("9") -- wrong
+world:Run("draw", 1, 2)
+world:Query({ Animator }):OnRemoved(function(removed, animator)
+  animator:Play(removed.id)
+end)
 world:Query({ Animator }):Eech() -- wrong
 
 world:AddSystem({ Health, Animator, without = { Health } }, function(dt, health, animator)

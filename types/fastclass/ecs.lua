@@ -9,7 +9,7 @@ local Entity = {}
 ---@class fastclass.ecs.ScriptedEntity: fastclass.ecs.Entity
 ---@field [any] any
 
----Makes a component, or takes one from the pool, attaches it and calls its `Awake`.
+---Constructs a component, attaches it and calls its `Awake`.
 ---@generic Component: table
 ---@param Type Component the class itself
 ---@param ... any for its constructor
@@ -53,11 +53,11 @@ function Query:Each() end
 ---@return integer
 function Query:Count() end
 
----@param callback fun(entity: fastclass.ecs.ScriptedEntity)
+---@param callback fun(entity: fastclass.ecs.ScriptedEntity, ...: any) also gets the filter's components
 ---@return fastclass.ecs.Query self
 function Query:OnAdded(callback) end
 
----@param callback fun(entity: fastclass.ecs.ScriptedEntity)
+---@param callback fun(entity: fastclass.ecs.ScriptedEntity, ...: any) also gets the filter's components
 ---@return fastclass.ecs.Query self
 function Query:OnRemoved(callback) end
 
@@ -74,12 +74,21 @@ local World = {}
 ---@overload fun(self: fastclass.ecs.World, script: nil, options: fastclass.template.Options): fastclass.ecs.Entity, string[]
 function World:CreateEntity() end
 
+---Makes an entity of components that are already constructed. Nothing sees it half built.
+---@param ... table|userdata
+---@return fastclass.ecs.Entity
+function World:Spawn(...) end
+
+---Makes new ids come after `highest`, so that a level or a save can use those up to it.
+---@param highest integer
+function World:ReserveIds(highest) end
+
 ---@param id any
 ---@return fastclass.ecs.ScriptedEntity?
 function World:GetEntity(id) end
 
----Destroys the entity if it is from a template, then detaches its components, last first.
----@param entity fastclass.ecs.Entity
+---Destroys the entity if it is from a template, then detaches its components, last first. Removing twice is harmless.
+---@param entity fastclass.ecs.Entity|false
 function World:RemoveEntity(entity) end
 
 ---@return fastclass.ecs.ScriptedEntity[] entities in the order of creation
@@ -119,10 +128,15 @@ function World:RemoveSystem(system) end
 ---@param dt number
 function World:Update(dt) end
 
----Calls the systems of one phase, with `argument` in place of `dt`.
+---Calls the systems of one phase, with these arguments in place of `dt`.
 ---@param phase string
----@param argument? any
-function World:Run(phase, argument) end
+---@param ... any
+function World:Run(phase, ...) end
+
+---Calls `action(...)` when the outermost `Update` or `Run` ends. Outside of one, at the end of the next.
+---@param action function
+---@param ... any
+function World:Defer(action, ...) end
 
 ---@class fastclass.ecs
 local ecs = {}

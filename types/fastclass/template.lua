@@ -6,13 +6,14 @@
 ---@field archetype? string
 ---@field Properties? table
 ---@field PropertiesInstance? table
----@field server? boolean whether the hooks in the script's `Server` run too
+---@field server? boolean whether `OnInit` and `OnShutDown` come from the script's `Server` table
 ---@field client? boolean likewise for `Client`
 
 ---@class fastclass.template
 local template = {}
 
----Runs a file that defines a global table named after it. Loading it again updates the same table.
+---Runs a file that returns its script, or defines it as a global named after the file.
+---Loading it again updates the same table.
 ---@param path string
 ---@return table script
 function template.load(path) end
@@ -25,7 +26,8 @@ function template.edit(instance, edits) end
 
 ---Calls `OnReset`.
 ---@param instance table
-function template.reset(instance) end
+---@param ... any for `OnReset`
+function template.reset(instance, ...) end
 
 ---Makes an instance with its own Properties and PropertiesInstance, then calls `OnSpawn` and `OnInit`.
 ---@generic Script: table
@@ -36,15 +38,15 @@ function template.reset(instance) end
 ---@overload fun(name: string, options?: fastclass.template.Options): any, string[]
 function template.spawn(script, options) end
 
----Names a set of Properties for instances of the script to share.
+---Names a set of overrides, which `spawn` lays over the script's Properties before a level's.
 ---@param script table|string
 ---@param name string
 ---@param overrides? table
----@return table Properties
+---@return table Properties a copy of what an instance would get now
 ---@return string[] skipped the paths of unknown keys, sorted
 function template.archetype(script, name, overrides) end
 
----Calls `OnShutDown` and `OnDestroy`, the first time only.
+---Calls `OnShutDown` and `OnDestroy`, the first time only. An entity of a world is removed from it.
 ---@param instance table
 function template.destroy(instance) end
 
