@@ -35,7 +35,7 @@ local Health = Class(
 local Burning = Class(function(self, seconds)
   self.native_twin = new_timer(seconds)
 end)
-Burning.unique = true
+Burning.unique, Burning.pool_limit = true, 64
 function Burning:Awake()
   print(self.entity.id .. " catches fire")
 end
@@ -49,13 +49,27 @@ function Burning:Reset()
   self.native_twin = nil
 end
 
+local Grave = Class(function(self, name)
+  self.name = name
+end)
+world:Query({ Body, Grave }):OnAdded(function(entity, body, grave)
+  print(("grave %d, for %s, is dug at %g"):format(entity.id, grave.name, body.x))
+end)
+
 local Orc = { Properties = { health = 10, speed = 1 }, PropertiesInstance = { at = { x = 0, y = 0 } } }
 function Orc:OnSpawn()
   self:AddComponent(Body, self.PropertiesInstance.at, self.Properties.speed)
   self:AddComponent(Health, self.Properties.health)
 end
 function Orc:OnDestroy()
-  print(self.id .. " falls at " .. self:GetComponent(Body).x)
+  local x = self:GetComponent(Body).x
+  print(self.id .. " falls at " .. x)
+  -- The grave appears once the frame is over, so no system of this frame sees it.
+  if self:GetComponent(Health).points <= 0 then
+    world:Defer(function()
+      world:Spawn(Body.new({ x = x }, 0), Grave(self.id))
+    end)
+  end
 end
 template.archetype(Orc, "Chief", { health = "50" })
 
@@ -90,38 +104,46 @@ world:AddSystem(nil, function(title)
   print("-- " .. title)
 end, "draw")
 world:AddSystem(drawn, function(_, body)
-  print(("%s at %g"):format(body.entity.id, body.x))
+  print(("%s at %g"):format(tostring(body.entity), body.x))
 end, "draw")
 
 -- A saved game is the game's own plain data, which any serializer can write.
 local function save()
-  local saved = {}
+  local saved = { highest_id = 0 }
   for position, entity in ipairs(world:Entities()) do
-    local entry = { id = entity.id, archetype = entity.archetype, speed = entity.Properties.speed }
-    for _, component in ipairs(world:Components(entity)) do
-      if component.class == Body then
-        entry.x = component.x
-      elseif Health.is_instance(component) then
-        entry.health = component.points
-      elseif Burning.is_instance(component) then
-        entry.burning = component.native_twin:SecondsLeft()
-      end
-    end
-    saved[position] = entry
+    local body, health = entity:GetComponent(Body), entity:GetComponent(Health)
+    local burning, grave = entity:GetComponent(Burning), entity:GetComponent(Grave)
+    saved[position] = {
+      id = entity.id,
+      archetype = entity.archetype,
+      x = body.x,
+      speed = body.speed,
+      health = health and health.points,
+      burning = burning and burning.native_twin:SecondsLeft(),
+      grave_of = grave and grave.name,
+    }
+    saved.highest_id = math.max(saved.highest_id, tonumber(entity.id) or 0)
   end
   return saved
 end
 
 local function restore(saved)
+  world:ReserveIds(saved.highest_id)
   for _, entry in ipairs(saved) do
-    local entity = world:CreateEntity(Orc, {
-      id = entry.id,
-      archetype = entry.archetype,
-      Properties = { speed = entry.speed, health = entry.health },
-      PropertiesInstance = { at = { x = entry.x } },
-    })
-    if entry.burning then
-      entity:AddComponent(Burning, entry.burning)
+    if entry.grave_of then
+      local grave = world:CreateEntity(nil, { id = entry.id })
+      grave:AddComponent(Body, entry, 0)
+      grave:AddComponent(Grave, entry.grave_of)
+    else
+      local orc = world:CreateEntity(Orc, {
+        id = entry.id,
+        archetype = entry.archetype,
+        Properties = { speed = entry.speed, health = entry.health },
+        PropertiesInstance = { at = { x = entry.x } },
+      })
+      if entry.burning then
+        orc:AddComponent(Burning, entry.burning)
+      end
     end
   end
 end
@@ -133,14 +155,14 @@ local function play(seconds, title)
   world:Run("draw", title)
 end
 
-play(4, "saved")
+play(5, "saved")
 local saved = save()
-play(6, "later")
+play(5, "later")
 
 -- A restart keeps the systems and the queries.
 world:Clear()
 play(0, "restarted")
 restore(saved)
 play(0, "loaded")
-play(6, "later again")
+play(5, "later again")
 print(tracking.report(tracking.census()))
