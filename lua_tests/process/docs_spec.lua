@@ -6,6 +6,13 @@ local function words_of(text)
   return (text:gsub("%.0%f[%s]", ""):gsub("[ \t]+", " "))
 end
 
+-- middleclass is not part of this project. LIBRARIES names a folder that has it, as for the benchmarks.
+local MIDDLECLASS = (os.getenv("LIBRARIES") or "") .. "/middleclass/middleclass.lua"
+local PRELUDE = ([[
+  package.preload.middleclass = loadfile(%q) or loadfile("lua_tests/model/middleclass.lua") ]]):format(
+  MIDDLECLASS
+)
+
 describe("the examples print what follows their arrows", function()
   for page in ("README docs/guide docs/tracking docs/cocos docs/template docs/ecs"):gmatch("%S+") do
     it("in " .. page, function()
@@ -16,8 +23,7 @@ describe("the examples print what follows their arrows", function()
           expected[#expected + 1] = line
         end
         examples = examples + 1
-        -- The single file has its submodules only once it has been loaded.
-        assert.equal(words_of(table.concat(expected)), words_of(lua('require "fastclass" ' .. example)))
+        assert.equal(words_of(table.concat(expected)), words_of(lua(PRELUDE .. example)))
       end
       assert.is_true(examples > 0)
     end)
