@@ -117,11 +117,13 @@ local function install(libraries, modules)
     make_folder(libraries)
     return write(libraries .. OUTPUT:match("/[^/]*$"), read(OUTPUT))
   end
+  make_folder(modules)
+  write(modules .. "/fastclass.lua", read(SINGLE_FILE))
   -- With a file of its own, a submodule can be the first to be required, as with the library.
-  for _, name in ipairs(dofile("src/manifest.lua").modules) do
-    local path = modules .. "/" .. name:gsub("%.", "/") .. ".lua"
+  for name in read("src/loader.lua"):match("SUBMODULES = (%b{})"):gmatch('"(.-)"') do
+    local path = modules .. "/fastclass/" .. name:gsub("%.", "/") .. ".lua"
     make_folder(path:match("^(.*)/"))
-    write(path, name == "fastclass" and read(SINGLE_FILE) or ('require("fastclass")\nreturn package.preload[%q]()\n'):format(name))
+    write(path, ('require("fastclass")\nreturn package.preload["fastclass.%s"]()\n'):format(name))
   end
 end
 

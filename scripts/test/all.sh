@@ -29,6 +29,7 @@ short() {
   check "src/vm, on Lua 5.1" vm_tests 5.1 || status=1
   scripts/test/specs.sh --exclude-tags=slow || status=1
   other_vms || status=1
+  LUA=lua5.1 LUA_PATH='./?.lua;;' run_specs "building and releasing" lua_tests/project || status=1
   scripts/test/tolua.sh || status=1
   check "examples/arena" arena || status=1
   check "random programs" scripts/test/fuzz.sh 8000 || status=1
