@@ -1,4 +1,5 @@
-local shell = require("lua_tests.support.process").shell
+local process = require("lua_tests.support.process")
+local shell = process.shell
 
 describe("the rock", function()
   it("installs every submodule without cargo, so that any can be required first", function()
@@ -10,5 +11,25 @@ describe("the rock", function()
       "$lua" scripts/build/rock_build.lua install "$folder/lib" "$folder/lua" &&
       LUA_PATH="$folder/lua/?.lua" "$lua" -e 'print(type(require("fastclass.cocos.quick").class))']])
     assert.equal("function\n", output)
+  end)
+
+  -- The command with which the rock would run cargo on Windows, given the file name of Lua's library.
+  local function windows_command(library)
+    return process.lua(([[
+      package.config, arg = "\\", { [-1] = "lua.exe", "build", "C:/Lua", %q }
+      function io.open() return { read = function() return ("\0"):rep(99) .. "host: x86_64" end, close = type } end
+      function os.execute(command)
+        if command:find("cargo rustc") then print(command) os.exit(0) end
+        return 0
+      end
+      dofile("scripts/build/rock_build.lua")]]):format(library))
+  end
+
+  it("names Lua's library on Windows only if that is not the usual one", function()
+    for _, library in ipairs({ "lua51.lib", "Lua51.dll", "liblua51.dll.a", "" }) do
+      local command = windows_command(library)
+      assert.is_true(command:find("cargo rustc") ~= nil and not command:find("LUA_LIB"))
+    end
+    assert.matches('set "LUA_LIB_NAME=lua5%.1"', windows_command("lua5.1.lib"))
   end)
 end)

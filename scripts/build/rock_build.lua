@@ -74,8 +74,11 @@ local function build_library()
     assert(succeeds("cargo -vV >build/rock/version.txt"))
     local target = windows_target(read("build/rock/version.txt"):match("host: (%S+)"))
     command = command .. (target and " --target " .. target or "")
-    if arg[3] and arg[3] ~= "" and not os.getenv("LUA_LIB_NAME") then
-      variables.LUA_LIB, variables.LUA_LIB_NAME = arg[2], arg[3]:gsub("%.[^.]*$", ""):gsub("^lib", ""):gsub("%.dll$", "")
+    -- mlua imports from a DLL of the usual name by itself. Given a name, it needs that DLL's import library.
+    local name = (arg[3] or ""):gsub("%.[^.]*$", ""):gsub("^lib", ""):gsub("%.dll$", "")
+    local usual_name = "lua" .. _VERSION:gsub("%D", "")
+    if name ~= "" and name:lower() ~= usual_name and not os.getenv("LUA_LIB_NAME") then
+      variables.LUA_LIB, variables.LUA_LIB_NAME = arg[2], name
     end
   elseif succeeds("ldd --version 2>&1 | grep -q musl") then
     -- There Rust links statically unless told not to, and then makes no shared library.
