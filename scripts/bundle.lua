@@ -25,6 +25,17 @@ for path, name in read("src/modules.txt"):gmatch("\n(([%w_/]+)%.lua)") do
 end
 pieces[#pieces + 1] = read("src/loader.lua")
 
-local output = arg[1] and assert(io.open(arg[1], "wb")) or io.stdout
+local output, problem = io.stdout, nil
+if arg[1] then
+  output, problem = io.open(arg[1], "wb")
+end
+if not output then
+  io.stderr:write(
+    "cannot write ",
+    problem,
+    "\nName a file in a folder that exists, such as lib/fastclass.lua.\n"
+  )
+  os.exit(1)
+end
 assert(output:write(table.concat(pieces)))
 assert(output:flush())

@@ -33,3 +33,15 @@ describe("the rock", function()
     assert.matches('set "LUA_LIB_NAME=lua5%.1"', windows_command("lua5.1.lib"))
   end)
 end)
+
+describe("scripts/bundle.lua", function()
+  it("says what to do when it is given a missing folder, or only a folder", function()
+    for _, path in ipairs({ "build/missing/fastclass.lua", "scripts" }) do
+      local output = shell("lua5.1 scripts/bundle.lua " .. path)
+      assert.matches(
+        "^cannot write " .. path .. ": [^\n]*\nName a file in a folder[^\n]*\nexit status 1\n$",
+        output
+      )
+    end
+  end)
+end)
