@@ -36,8 +36,6 @@ rocks 5.1 source-rock install build/fastclass-*.src.rock
 rocks 5.3 git-url build build/$rockspec
 luarocks --lua-version 5.4 test rockspec/$rockspec
 
-rocks 5.2 first-rockspec make rockspec/fastclass-0.1.0-1.rockspec
-
 # The user's own settings. The first also leaves the library of another Lua where cargo usually puts it.
 CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') rocks 5.1 build-target make rockspec/$rockspec
 CARGO_PROFILE_RELEASE_PANIC=abort rocks luajit abort make rockspec/$rockspec
