@@ -8,6 +8,8 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 rockspec=$(basename "$(ls rockspec/fastclass-[0-9]*.rockspec | sort -V | tail -n 1)")
 git clone --quiet . "$work/checkout"
+# The checkout lies inside a game's own cargo workspace.
+echo '[workspace]' >"$work/Cargo.toml"
 provide_lua 5.5
 mkdir -p "$work/lua5.5/bin"
 cp "$(command -v lua5.5)" "$work/lua5.5/bin"
@@ -29,6 +31,8 @@ rocks() {
 for lua in $STOCK_LUAS luajit; do
   rocks $lua make make rockspec/$rockspec
 done
+rocks 5.2 readme make
+make --silent static
 luarocks --lua-version 5.4 --tree "$work/trees/5.4-make" pack fastclass
 rocks 5.4 binary-rock install fastclass-*.rock
 scripts/build/rock.sh
