@@ -4,7 +4,7 @@ description = "Finds the mod that lags or leaks: c_profile(), c_leaks(), c_censu
   .. "It changes no behaviour. c_profile() cannot see through tail calls or into long native calls. "
   .. "So far this has run only on the game's scripts over a stub engine."
 author = "The fastclass authors"
-version = "0.2.0"
+version = "dev" -- `make mod` writes that of Cargo.toml here.
 forumthread = ""
 
 api_version = 6

@@ -5,6 +5,7 @@ TOOLS=$PWD/.tools
 # Interpreters that were built here serve only where the system has none.
 export PATH=$TOOLS/bin:$PATH:$TOOLS/luas
 SANITIZED=(-O1 -g -fsanitize=address -DLUA_USE_APICHECK)
+VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 STOCK_LUAS=$(ls src/vm/layout | sed -n 's/^lua\(.\)\(.\)\.rs$/\1.\2/p' | xargs)
 LUAS=${LUAS:-$STOCK_LUAS luajit openresty}
 

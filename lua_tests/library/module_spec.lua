@@ -17,15 +17,9 @@ describe("the module", function()
     }, h.sorted_keys(fastclass))
   end)
 
-  it("has the version of the crate, the mod and a rockspec", function()
+  it("has the version of the crate", function()
     local read = require("lua_tests.support.originals").read
-    for _, path in ipairs({
-      "Cargo.toml",
-      "mod/modinfo.lua",
-      "rockspec/fastclass-" .. fastclass._VERSION .. "-1.rockspec",
-    }) do
-      assert.equal(fastclass._VERSION, read(path):match('\nversion = "([%d.]+)'))
-    end
+    assert.equal(fastclass._VERSION, read("Cargo.toml"):match('\nversion = "(.-)"'))
   end)
 
   it("runs the engine that was asked for", function()

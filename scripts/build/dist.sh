@@ -4,21 +4,20 @@ source scripts/common.sh
 source scripts/build/platforms.sh
 scripts/setup.sh dist
 
-version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 dist=$PWD/build/dist
 rm -rf "$dist" && mkdir -p "$dist"
 
 scripts/build/mod.sh
 cp build/fastclass.lua "$dist"
-(cd build/mods && zip -qr "$dist/fastclass-$version-mod.zip" fastclass && zip -qr "$dist/fastclass-$version-client-mod.zip" fastclass-client)
+(cd build/mods && zip -qr "$dist/fastclass-$VERSION-mod.zip" fastclass && zip -qr "$dist/fastclass-$VERSION-client-mod.zip" fastclass-client)
 scripts/build/rock.sh
-cp "build/fastclass-$version-1.src.rock" "$dist"
+cp "build/fastclass-$VERSION-1.src.rock" "$dist"
 
 # pack PLATFORM FEATURE LIBRARY NAME
 pack() {
   local folder=$(mktemp -d)
   cp "$3" "$folder/$4"
-  zip -qj "$dist/fastclass-$version-$2-$1-x86_64.zip" "$folder/$4" build/fastclass.lua LICENSE
+  zip -qj "$dist/fastclass-$VERSION-$2-$1-x86_64.zip" "$folder/$4" build/fastclass.lua LICENSE
   rm -r "$folder"
 }
 

@@ -8,5 +8,6 @@ lua5.1 scripts/bundle.lua build/fastclass.lua
 for folder in build/mods/fastclass{,-client}; do
   cp -r build/fastclass.lua mod/* LICENSE "$folder"
 done
+sed "s/^version = .*/version = \"$VERSION\"/" mod/modinfo.lua >build/mods/fastclass/modinfo.lua
 sed -e 's/^client_only_mod = false/client_only_mod = true/' -e 's/^name = "fastclass"/name = "fastclass (client)"/' \
-  mod/modinfo.lua >build/mods/fastclass-client/modinfo.lua
+  build/mods/fastclass/modinfo.lua >build/mods/fastclass-client/modinfo.lua

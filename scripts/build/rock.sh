@@ -3,7 +3,7 @@
 source scripts/common.sh
 scripts/setup.sh rock
 
-rockspec=$(basename "$(ls rockspec/fastclass-[0-9]*.rockspec | sort -V | tail -n 1)")
+rockspec=fastclass-$VERSION-1.rockspec
 mkdir -p build
 sed "s|git+https://example.invalid/fastclass.git|git+file://$PWD|" "rockspec/$rockspec" >"build/$rockspec"
 cd build

@@ -6,7 +6,7 @@ scripts/setup.sh check-rocks
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
-rockspec=$(basename "$(ls rockspec/fastclass-[0-9]*.rockspec | sort -V | tail -n 1)")
+rockspec=fastclass-$VERSION-1.rockspec
 git clone --quiet . "$work/checkout"
 # The checkout lies inside a game's own cargo workspace.
 echo '[workspace]' >"$work/Cargo.toml"
@@ -38,7 +38,7 @@ rocks 5.4 binary-rock install fastclass-*.rock
 scripts/build/rock.sh
 rocks 5.1 source-rock install build/fastclass-*.src.rock
 rocks 5.3 git-url build build/$rockspec
-luarocks --lua-version 5.4 test rockspec/$rockspec
+luarocks --lua-version 5.4 test
 
 # The user's own settings. The first also leaves the library of another Lua where cargo usually puts it.
 CARGO_BUILD_TARGET=$(rustc -vV | sed -n 's/^host: //p') rocks 5.1 build-target make rockspec/$rockspec
