@@ -68,7 +68,7 @@ case $1 in
       --override-channels --channel conda-forge sysroot_linux-64=2.17
     ;;
   hosts)
-    debian love:love neovim:nvim pkg-config:pkg-config liblua5.4-dev:/usr/include/lua5.4
+    debian love:love zip:zip neovim:nvim pkg-config:pkg-config liblua5.4-dev:/usr/include/lua5.4
     ;;
   cross)
     debian qemu-user:qemu-i386 wine:wine wine64:/usr/lib/wine/wine64 gcc-mingw-w64-x86-64:x86_64-w64-mingw32-gcc \

@@ -1,5 +1,10 @@
--- LUA_CPATH='build/luajit/?.so' love examples/hosts/love
+-- Pack this folder as game.love, put the library for LuaJIT beside that file, and run `love game.love`.
+-- A library cannot be loaded from inside the archive, so Lua is told to look beside it.
+local extension = package.config:sub(1, 1) == "\\" and "dll" or "so"
+package.cpath = ("%s/?.%s;%s"):format(love.filesystem.getSourceBaseDirectory(), extension, package.cpath)
+
 local Class = require("fastclass")
+assert(require("fastclass.heap").enable())
 
 local function on_height(_, height)
   if height <= 0 then
