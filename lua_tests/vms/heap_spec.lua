@@ -6,10 +6,11 @@ local PRELUDE = [[
   local WORK = [=[
     assert(require("fastclass.heap").enable())
     Kept = Kept or {}
+    local filler = ("x"):rep(3000)
     for step = 1, 3000 do
       local place = step * 7 % 500 + 1
       assert(not Kept[place] or Kept[place].text == tostring(Kept[place][1]))
-      Kept[place] = { step, text = tostring(step), ("x"):rep(step) }
+      Kept[place] = { step, text = tostring(step), filler:sub(1, step) }
     end]=]
   local function kilobytes(field)
     for line in io.lines("/proc/self/status") do
@@ -54,7 +55,8 @@ for host in pairs(hosts) do
       [[
       heap.enable()
       local kept, before = {}, kilobytes("VmRSS")
-      for position = 1, 60000 do kept[position] = ("x"):rep(1000) .. position end
+      -- Lua 5.1 hashes only some characters of a long string, so these differ all along.
+      for position = 1, 60000 do kept[position] = ("%05d"):format(position):rep(8):rep(25) end
       local most = kilobytes("VmRSS") - before
       for position = 1, 60000 do kept[position] = position % 2000 == 0 and kept[position] end
       collectgarbage() collectgarbage()
