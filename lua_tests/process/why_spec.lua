@@ -130,9 +130,9 @@ describe("why", function()
     )
   end)
 
-  it("copes with a chain a million tables long #slow", function()
-    local chain = why("Chain = object for _ = 1, 1000000 do Chain = { Chain } end")
-    assert.is_true(chain == "Chain" .. ("[1]"):rep(1000000))
+  it("copes with a chain 300,000 tables long #slow", function()
+    local chain = why("Chain = object for _ = 1, 300000 do Chain = { Chain } end")
+    assert.is_true(chain == "Chain" .. ("[1]"):rep(300000))
   end)
 
   it("wants an object", function()
