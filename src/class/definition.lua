@@ -12,7 +12,7 @@ local is_a = engine.new_is_a()
 local origins, find_origin = origin.of, origin.caller
 
 ---Noting an origin takes a fifth of the time of `Class`. A program with more classes than this makes them in a
----loop, so the rest get none, and tracking goes by their constructors.
+---loop. Tracking then goes by their constructors, so only those without one get an origin.
 local origins_left = 8192
 
 local definition = {}
@@ -88,7 +88,7 @@ function definition.for_generation(generation)
       class.is_a = engine.new_is_a()
     end
     setmetatable(class, { __call = call })
-    if origins_left > 0 then
+    if origins_left > 0 or not constructor then
       origins[class], origins_left = find_origin(constructor), origins_left - 1
     end
     local classes = registry_home.ClassRegistry or own_registry
