@@ -104,22 +104,27 @@ describe("presizing instances", function()
     assert.same({ "field1", "prop" }, h.sorted_keys(class(1)))
   end)
 
-  it("keeps a class under one and a half times the memory of class.lua's #slow", function()
-    local function kept_by(define)
-      return h.bytes_kept(function()
-        local classes = {}
-        for position = 1, 1000 do
-          classes[position] = define(fill, nil, position % 2 == 0 and { prop = h.nothing } or nil)
-          for _ = 1, 40 do
-            classes[position](position % 8)
+  it(
+    "keeps a class under 1.5 times the memory of class.lua's, and under twice with its key template #slow",
+    function()
+      local function kept_by(define, instances)
+        return h.bytes_kept(function()
+          local classes = {}
+          for position = 1, 1000 do
+            classes[position] = define(fill, nil, position % 2 == 0 and { prop = h.nothing } or nil)
+            for _ = 1, instances do
+              classes[position](position % 8)
+            end
           end
-        end
-        return classes
-      end)
+          return classes
+        end)
+      end
+      for instances, limit in pairs({ [2] = 1.5, [40] = 2 }) do
+        local ratio = kept_by(Class, instances) / kept_by(OriginalClass, instances)
+        assert(ratio < limit, ratio)
+      end
     end
-    local ratio = kept_by(Class) / kept_by(OriginalClass)
-    assert(ratio < 1.5, ratio)
-  end)
+  )
 
   it("copes with hundreds of fields and props #slow", function()
     for _, count in ipairs({ 64, 65, 300 }) do
