@@ -175,7 +175,6 @@ describe("the name of a class", function()
       "local Health = Class({})",
       "local Health = fastclass(function() end)",
       "local Health = fastclass({})",
-      "local Health = Class(function() end)\nlocal old = Health._ctor\nHealth._ctor = function() old() end",
     }) do
       for _, ending in ipairs({ "\n", "\r\n", "\r" }) do
         local source = ("local Class, fastclass = ...\n\n%s\nreturn Health")

@@ -141,6 +141,22 @@ describe("why", function()
   end)
 end)
 
+-- In a new process, as only a program's first classes are sure to have their origin noted.
+describe("a class whose constructor has been wrapped", function()
+  it("keeps its name", function()
+    local output = lua([[
+      local source = "local Health = require('fastclass')(function() end)\nfunction Health:Heal() end\nreturn Health"
+      local Health = (loadstring or load)(source)()
+      local old = Health._ctor
+      Health._ctor = function() old() end
+      Kept = Health()
+      for _, row in ipairs(require("fastclass.tracking").scan()) do
+        if row.class == Health then print(row.name) end
+      end]])
+    assert.equal("Health\n", output)
+  end)
+end)
+
 describe("examples/leak.lua", function()
   it("finds the class that leaks, and what holds it", function()
     local output = lua('dofile("examples/leak.lua")')
