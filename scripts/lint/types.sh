@@ -9,6 +9,7 @@ mkdir -p "$project"
 cp examples/*.lua examples/arena/*.lua lua_tests/types/*.lua "$project"
 awk -v folder="$project" '
   /^```/ && file { close(file); file = ""; next }
+  file && /^local Wrong / { print "---@diagnostic disable-next-line: param-type-mismatch" >file }
   file { print >file }
   /^```lua/ { name = FILENAME; gsub(/[^a-zA-Z]/, "_", name); file = folder "/" tolower(name) "_" FNR ".lua" }' README.md docs/*.md
 printf '{ "workspace.library": ["%s"] }\n' "$PWD/types" >"$project/.luarc.json"
