@@ -13,7 +13,7 @@ mutant() {
     echo "the fault no longer applies: $1" >&2
     exit 1
   fi
-  cargo build --quiet --locked --release --manifest-path $copy/Cargo.toml --target-dir target/mutant \
+  CARGO_PROFILE_RELEASE_LTO=false cargo build --quiet --locked --release --manifest-path $copy/Cargo.toml --target-dir target/mutant \
     --config 'build.rustflags=["--allow=warnings"]' --no-default-features --features lua54
   cp target/mutant/release/libfastclass.so $copy/fastclass.so
 

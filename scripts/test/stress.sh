@@ -3,15 +3,17 @@
 # collection at every allocation, and with memory running out. `stress.sh short` is the form for CI.
 source scripts/common.sh
 
+specs=(lua_tests/{contract,library}/*_spec.lua)
 if [ "${1:-}" = short ]; then
-  versions=${STRESS_LUAS:-5.1 5.4} operations=20000
+  versions=${STRESS_LUAS:-5.1 5.4} operations=10000 collected_operations=200
+  # Collecting at every allocation is slow, so here it is only for the specs of mostly native code.
+  collected_specs=(lua_tests/contract/*_spec.lua lua_tests/library/{cocos,hazards,presizing,template,tracking}_spec.lua)
 else
-  versions=${STRESS_LUAS:-$STOCK_LUAS} operations=200000
+  versions=${STRESS_LUAS:-$STOCK_LUAS} operations=200000 collected_operations=10000 collected_specs=("${specs[@]}")
 fi
 target=$(rustc -vV | sed -n 's/^host: //p')
 runner=(lua_tests/support/runner.lua)
-specs=(lua_tests/{contract,library}/*_spec.lua)
-export LUA_PATH='./?.lua' FASTCLASS_ENGINE=direct
+export LUA_PATH='./?.lua' FASTCLASS_ENGINE=direct CARGO_PROFILE_RELEASE_LTO=false
 
 # Lua 5.2.4 itself uses freed memory if it collects while making an upvalue, so a copy of it does not.
 collectable_source() {
@@ -26,7 +28,7 @@ collectable_source() {
 }
 
 stress() {
-  local version=$1 feature checked=$TOOLS/stress/checked-$1 collecting=$TOOLS/stress/collecting-$1 eager=()
+  local version=$1 feature checked=$TOOLS/stress/checked-$1 collecting=$TOOLS/stress/collecting-$1 eager=() spec
   feature=$(feature_of "$version")
   export LUA_CPATH="build/stress/$feature/?.so"
   build_host "$checked" "$(source_of "$version")" "${SANITIZED[@]}"
@@ -45,8 +47,11 @@ stress() {
   HEAP=1 "$checked" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
   HEAP=1 "$checked" lua_tests/fuzz/run.lua $((operations / 2))
   echo "== Lua $version, collecting at every allocation"
-  "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "${specs[@]}"
-  "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua $((operations / 20))
+  # A process for each file keeps the heap small, and with it each collection.
+  for spec in "${collected_specs[@]}"; do
+    grep -q '^describe(.*#slow' "$spec" || "$collecting" "${eager[@]}" "${runner[@]}" --exclude-tags=slow "$spec"
+  done
+  "$collecting" "${eager[@]}" lua_tests/fuzz/run.lua "$collected_operations"
 }
 
 for version in $versions; do
