@@ -159,6 +159,20 @@ describe("a pool", function()
     end
   end)
 
+  it("constructs anew for a library that only looks like Class", function()
+    local Type = { is_a = h.nothing, pool_limit = 8 }
+    Type.__index = Type
+    setmetatable(Type, {
+      __call = function(_, power)
+        return setmetatable({ power = power }, Type)
+      end,
+    })
+    local entity = ecs.World():CreateEntity()
+    entity:RemoveComponent(entity:AddComponent(Type, 1))
+    entity.world:Update(1)
+    assert.equal(2, entity:AddComponent(Type, 2).power)
+  end)
+
   it("makes a second removal harmless", function()
     local Type, entity = pooled(DIALECTS.Class())
     local haste = entity:AddComponent(Type, "haste")

@@ -108,8 +108,11 @@ end
 ---@return string? constructor_key
 return function(class)
   local dialect = dialects.of(class)
-  if dialect then
-    return dialect.factory_key and renew_cocos_instance or renew_class_instance, dialect.constructor_key
+  if dialect and dialect.factory_key then
+    return renew_cocos_instance, dialect.constructor_key
+  elseif dialect and (rawget(class, "_ctor") or rawget(class, "is_instance")) then
+    -- Penlight's classes look like those of `Class`, but have neither of these.
+    return renew_class_instance, dialect.constructor_key
   elseif rawget(class, "__instanceDict") then
     return renew_middleclass_instance, "initialize"
   end
