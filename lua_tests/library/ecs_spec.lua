@@ -174,7 +174,8 @@ describe("an entity from a template", function()
   it("needs a script: neither nil nor a class is one", function()
     assert.matches("script is nil", h.error_of(world.CreateEntity, world, nil))
     assert.matches("script is nil", h.error_of(world.CreateEntity, world, nil, { Properties = {} }))
-    for _, Type in ipairs({ A, cocos.class("C"), legacy.class("L") }) do
+    local Hidden = setmetatable({}, { __call = h.nothing, __metatable = false })
+    for _, Type in ipairs({ A, cocos.class("C"), legacy.class("L"), Hidden }) do
       assert.matches("a class is not a script", h.error_of(world.CreateEntity, world, Type))
     end
     assert.equal(1, #world:Entities())
