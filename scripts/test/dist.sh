@@ -14,6 +14,7 @@ try() {
   local file=$1 engine=$2 folder=$(mktemp -d -p "$work")
   shift 2
   case $file in
+    *mod.zip) unzip -q "$file" -d "$folder" && folder=$(echo "$folder"/*) && [ -e "$folder/leaks/commands.lua" ] ;;
     *.zip) unzip -qj "$file" -d "$folder" ;;
     *.rock) luarocks --lua-version 5.1 --tree "$folder/tree" install "$file" >/dev/null && cp "$folder"/tree/lib/lua/*/*.so "$folder" ;;
     *) cp "$file" "$folder" ;;
