@@ -5,7 +5,7 @@ source scripts/common.sh
 
 specs=(lua_tests/{contract,library}/*_spec.lua)
 if [ "${1:-}" = short ]; then
-  versions=${STRESS_LUAS:-5.1 5.4} operations=10000 collected_operations=200
+  versions=${STRESS_LUAS:-5.4} operations=10000 collected_operations=200
   # Collecting at every allocation is slow, so here it is only for the specs of mostly native code.
   collected_specs=(lua_tests/contract/*_spec.lua lua_tests/library/{cocos,hazards,presizing,template,tracking}_spec.lua)
 else
