@@ -45,7 +45,6 @@ stress: ## The specs and random programs under AddressSanitizer, and planted fau
 
 stress-short: ## The part of that which CI runs
 	@scripts/test/stress.sh short
-	@scripts/test/mutants.sh
 
 cross: ## The specs on i686, aarch64 and Windows, emulated
 	@scripts/test/cross.sh
