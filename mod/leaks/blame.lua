@@ -115,7 +115,8 @@ function blame.owner_of(clues, mentions)
   if mod and place then
     return { mods = mods_sharing(mod, place, clues, mentions), place = place, certainty = certainty }
   end
-  -- The locals of the game's functions have names that no constant shows.
+  -- A name that mods mention and the game does not is a hint. But if a function holds the objects, the name may be
+  -- one of the game's local variables, which our search of string constants cannot see.
   for _, name in ipairs(mods.others()[1] and not clues.keeper_is_function and clues.names or {}) do
     if not mentions.by_game[name] and mentions.names[name] then
       return { mods = {}, hint = name }

@@ -12,8 +12,9 @@ local mods = context.load("mods")
 ---@field by_game table<string, true> the names that the game mentions too
 ---@field holders table<any, table<table, string>> for each object, the mods that have it as an upvalue, with a place
 
----How a string constant looks in a dumped function. Lua 5.1 and 5.2 also dump the names of variables, which only the
----type and length before a constant tell apart. Later versions and LuaJIT leave those out when asked.
+---Gives the bytes to search for in `string.dump`'s output, to find `name` as a string constant. Lua 5.1 and 5.2 also
+---dump the names of variables, so there the bytes include the constant's type and length. Later versions and LuaJIT
+---can leave the names of variables out.
 ---@type fun(name: string): string
 local function as_constant(name)
   local header = string.dump(function() end)

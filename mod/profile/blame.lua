@@ -57,7 +57,7 @@ local function read_api()
   for _, holders in ipairs({ GLOBAL, package.loaded }) do
     for _, value in next, holders do
       read(value)
-      -- The engine's objects, such as TheSim, have their functions here.
+      -- The game engine's objects, such as TheSim, keep their methods in their metatable's `__index`.
       local metatable = type(value) ~= "string" and getmetatable(value)
       read(type(metatable) == "table" and rawget(metatable, "__index"))
     end

@@ -24,7 +24,7 @@ return function(charge)
   local last_time, last_size, seconds, kilobytes = 0, 0, 0, 0
   local seconds_due, kilobytes_due = SECONDS, KILOBYTES
 
-  -- The game's own random numbers must stay as they would have been.
+  -- A generator of our own: calling `math.random` would change the numbers that the game gets.
   local seed = 1
   local function jittered(mean)
     seed = seed * 16807 % 2147483647

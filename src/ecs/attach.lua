@@ -13,7 +13,7 @@ local attach = {}
 attach.OWN_ENTITY_FIELD =
   "the component has a field called `entity`, which the world sets to its owner; give that field another name"
 
----Puts a component on an entity in any case: also if it is a repeat, or if the entity's step is not known yet.
+---The slow way to store a component. It also handles a second component of one type, and a step that is not cached.
 ---@param entity fastclass.Entity
 ---@param component table
 ---@param component_type fastclass.ComponentType

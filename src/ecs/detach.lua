@@ -50,8 +50,8 @@ local function release(world, component, component_type, failure, may_raise)
   elseif failure or not may_raise or world._is_resetting then
     return try(failure, reset, component)
   end
-  -- Nothing is left to finish, so this saves the protected call, a fifth of the time. Removals inside it make one,
-  -- which limits their depth.
+  -- `Reset` is the last step, so an error in it leaves nothing unfinished, and we can skip the slow protected call.
+  -- The flag sends any removal that `Reset` starts through `try`, which limits how deep removals nest.
   world._is_resetting = true
   reset(component)
   world._is_resetting = false

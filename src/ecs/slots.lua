@@ -6,7 +6,7 @@ local to_integer = host.math.tointeger or function(number)
   return number
 end
 
----Counting would never reach a larger id, and beyond twice this it would stand still.
+---New ids count up from the highest id in use, but ignore any above this. From 2^53 on, adding 1 to a float does nothing.
 local MAX_COUNTED_ID = 2 ^ 52
 
 local BATCH = 32
@@ -19,7 +19,7 @@ function slots.is_countable(id)
   return type(id) == "number" and id >= 0 and id <= MAX_COUNTED_ID and id % 1 == 0
 end
 
----New ids pass over this one, so that they never find another entity after it has gone.
+---Makes new ids come after `id`, so that no later entity gets the id of one that was removed.
 ---@param world fastclass.World
 ---@param id any
 function slots.reserve_id(world, id)

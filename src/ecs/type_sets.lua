@@ -37,7 +37,7 @@ local enter, leave = ordered_list.enter, ordered_list.leave
 ---@field is_usual boolean whether it adds a type that the entity lacks, and the entity has no repeats
 
 local WEAK_VALUES = { __mode = "v" }
----Shared by all that are empty, and never written.
+---Empty tables that every set without steps, and every step without lists, shares. They are never written.
 local NO_STEPS, NO_LISTS = {}, {}
 
 local type_sets = { BIRTH = {}, DEATH = {} }

@@ -5,8 +5,8 @@ local runtime = require("support.runtime")
 
 local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
 
----The native copy returns nothing for what it leaves to Lua, such as a metatable of which `is_special` is true.
----Given that function, it also leaves to Lua any nested table that holds a function, as that may be a class.
+---The native copy returns nothing when Lua must do the work. If `is_special` is given, that includes two cases: it is true
+---of some table's metatable, or a nested table holds a function and so may be a class.
 ---@type { copy?: fun(source: any, is_special?: fun(metatable: table): any): table? }
 local native = ...
 local copy_natively, builtin_pairs = native.copy, runtime.builtin_pairs

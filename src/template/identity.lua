@@ -8,7 +8,7 @@ local real_metatable = host.debug.getmetatable or host.getmetatable
 
 local identity = {}
 
----The native copy asks this of each metatable, and by itself leaves to Lua any nested table that has a function.
+---Whether a table with this metatable could be a class or an entity. If so, the native copy leaves the work to Lua.
 ---@param metatable any
 ---@return boolean
 function identity.may_come_from(metatable)

@@ -8,7 +8,7 @@ local host = require("support.host")
 local next, rawequal, rawget, rawset, type = host.next, host.rawequal, host.rawget, host.rawset, host.type
 local getupvalue, setupvalue = host.debug.getupvalue, host.debug.setupvalue
 
----The search looks at so many references in all, nearest first, and at no more than the second in any one table.
+---How many references the search looks at, nearest first: in all, and in any one table.
 local MAX_REFERENCES, MAX_IN_ONE_TABLE = 100000, 10000
 
 local reload = {}
@@ -64,7 +64,7 @@ end
 function reload.redirect(fresh, script)
   replace_references(fresh, script)
   for key in next, fresh do
-    -- It may be the metatable of objects that the file made.
+    -- Keep the metamethods: the file may have made objects that have `fresh` as their metatable.
     if type(key) ~= "string" or key:sub(1, 2) ~= "__" then
       rawset(fresh, key, nil)
     end
