@@ -1,20 +1,10 @@
 -- Tells a class, of any library, from an instance or a table of data.
 local dialects = require("support.dialects")
+local has_a_function = require("support.has_a_function")
 local host = require("support.host")
 
-local next, rawequal, rawget, type = host.next, host.rawequal, host.rawget, host.type
+local rawequal, rawget, type = host.rawequal, host.rawget, host.type
 local real_metatable = host.debug.getmetatable or host.getmetatable
-
----@param value table
----@return boolean
-local function has_a_function(value)
-  for _, member in next, value do
-    if type(member) == "function" then
-      return true
-    end
-  end
-  return false
-end
 
 ---@param value any
 ---@return boolean

@@ -1,9 +1,10 @@
 -- Which tables in Properties are not data. A copy of a class, a script or an entity would be another one, so instances
 -- share these.
+local has_a_function = require("support.has_a_function")
 local host = require("support.host")
 local is_class = require("support.is_class")
 
-local next, rawget, type = host.next, host.rawget, host.type
+local rawget, type = host.rawget, host.type
 local real_metatable = host.debug.getmetatable or host.getmetatable
 
 local identity = {}
@@ -19,14 +20,7 @@ end
 ---@param value table
 ---@return boolean
 local function is_script(value)
-  if type(rawget(value, "Properties")) == "table" then
-    for _, member in next, value do
-      if type(member) == "function" then
-        return true
-      end
-    end
-  end
-  return false
+  return type(rawget(value, "Properties")) == "table" and has_a_function(value)
 end
 
 ---A quick test that is true of most data, and of nothing else.
