@@ -118,9 +118,38 @@ describe("leaks", function()
       local level = Dead("level")
       level.ticks = 0
       local function tick() level.ticks = level.ticks + 1 end
-      for _ = 1, 1000 do tick() end]])
+      function Play(step) for _ = 1, 1000 do step() end end
+      Play(tick)]])
     assert.matches("^1 level mod.lua:3 a LuaJIT trace %-> upvalue level\n$", output)
   end)
+
+  -- Once the sweep has begun, to touch what such a trace holds is to use memory that is about to be freed.
+  for phase, advance in pairs({
+    ["before a collection"] = "",
+    ["during the sweep"] = "while weak[1] do collectgarbage('step', 0) end",
+  }) do
+    for kind, options in pairs({ ["at once"] = "{}", ["with pauses"] = "{ pause = function() end }" }) do
+      local title = ("does not read a trace that is garbage, searching %s %s"):format(kind, phase)
+      h.it_if(h.is_luajit, "only LuaJIT has traces", it, pending)(title, function()
+        local output = lua(PRELUDE .. ([[
+          collectgarbage() collectgarbage("stop") collectgarbage("setstepmul", 1)
+          local weak = setmetatable({}, { __mode = "v" })
+          weak[1] = coroutine.wrap(run)("level.lua", [=[
+            local level = Dead("level")
+            level.ticks = 0
+            local function tick() level.ticks = level.ticks + 1 end
+            for _ = 1, 1000 do tick() end
+            return level]=])
+          -- The sweep starts with the newest objects, so these put off its reaching the trace.
+          jit.off() Ballast = {} for i = 1, 50000 do Ballast[i] = {} end
+          %s
+          print(#tracking.leaks(is_dead, %s))
+          collectgarbage() collectgarbage()
+          print(weak[1])]]):format(advance, options))
+        assert.equal("0\nnil\n", output)
+      end)
+    end
+  end
 
   it("gives bytes, and steps that keep nothing alive", function()
     local output = leaks_of(

@@ -6,8 +6,14 @@ local collectgarbage, error, pcall = host.collectgarbage, host.error, host.pcall
 
 local collector = {}
 
+---How many calls of `with_gc_stopped` are under way.
+local stops = 0
+
 ---@return boolean
 local function is_running()
+  if stops > 0 then
+    return false
+  end
   local can_tell, answer = pcall(collectgarbage, "isrunning")
   return answer or not can_tell
 end
@@ -28,7 +34,9 @@ end
 function collector.with_gc_stopped(work)
   local was_running = is_running()
   collectgarbage("stop")
+  stops = stops + 1
   local succeeded, result = pcall(work)
+  stops = stops - 1
   if was_running then
     collectgarbage("restart")
   end
@@ -38,7 +46,7 @@ function collector.with_gc_stopped(work)
   return result
 end
 
----Runs a search of the whole heap, and then frees what it needed. A search that pauses leaves the collector alone.
+---Runs a search of the whole heap, and then frees what it needed. A search that pauses lets the collector run.
 ---@generic T
 ---@param options fastclass.SearchOptions
 ---@param search fun(): T

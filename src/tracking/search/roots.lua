@@ -218,6 +218,8 @@ end
 ---@param sample fastclass.Sample is filled in
 ---@param earlier_sample? table<table, number>
 function roots.traverse(walk, options, callers, sample, earlier_sample)
+  -- These are listed before the walk, so that the finalizers that this may run change nothing that was read.
+  local trace_constants = traces.constants()
   reach_global_roots(walk)
   -- A member that a global holds is better known by that name.
   walk.run_level()
@@ -252,9 +254,9 @@ function roots.traverse(walk, options, callers, sample, earlier_sample)
       traverse_stacks(walk, locals)
     end
   end
-  traces.visit_constants(function(constant)
+  for _, constant in ipairs(trace_constants) do
     walk.reach(constant, "a LuaJIT trace")
-  end)
+  end
   walk.run()
 end
 

@@ -3,12 +3,15 @@
 -- A trace keeps each closure and table that it took as a constant, and so all that those capture, until
 -- `jit.flush()`. Constants are found as the operands of a trace's instructions and snapshots. Asking for every index
 -- in turn is not safe, since some constants take two.
+local collector = require("tracking.collector")
 local host = require("support.host")
+local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
 local pcall, type = host.pcall, host.type
+local IS_OBJECT = references.IS_OBJECT
 
 ---Trace numbers have gaps. After one this long, there are taken to be no more.
 local LONGEST_GAP = 1000
@@ -50,17 +53,37 @@ local function visit_trace(util, trace, info, visit)
   end
 end
 
----@param visit fun(constant: any)
-function traces.visit_constants(visit)
-  local util, trace, last_found = runtime.is_luajit and open_util(), 0, 0
-  while util and trace < last_found + LONGEST_GAP do
+---@param util table
+---@return any[]
+local function list_constants(util)
+  local constants, trace, last_found = {}, 0, 0
+  local function add(constant)
+    constants[#constants + 1] = IS_OBJECT[type(constant)] and constant or nil
+  end
+  while trace < last_found + LONGEST_GAP do
     trace = trace + 1
     local info = util.traceinfo(trace)
     if info then
       last_found = trace
-      visit_trace(util, trace, info, visit)
+      visit_trace(util, trace, info, add)
     end
   end
+  return constants
+end
+
+---On LuaJIT this makes a full collection, which may run finalizers.
+---@return any[] constants
+function traces.constants()
+  local util = runtime.is_luajit and open_util()
+  if not util then
+    return {}
+  end
+  return collector.with_gc_stopped(function()
+    -- `jit.util` also lists a trace that is garbage, until the sweep gets to it. The collector would free that trace's
+    -- constants even while we held them, which crashes. After a full collection, no such trace is left.
+    collector.collect()
+    return list_constants(util)
+  end)
 end
 
 return traces
