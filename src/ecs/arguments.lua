@@ -3,7 +3,7 @@ local host = require("support.host")
 local is_class = require("support.is_class")
 
 local error, rawget, type = host.error, host.rawget, host.type
-local real_metatable = host.debug.getmetatable or host.getmetatable
+local real_metatable = host.real_metatable
 
 local arguments = {}
 

@@ -7,7 +7,7 @@ local host = require("support.host")
 local is_callable = require("ecs.arguments").is_callable
 
 local ipairs, rawequal, rawget, type = host.ipairs, host.rawequal, host.rawget, host.type
-local real_metatable = host.debug.getmetatable or host.getmetatable
+local real_metatable = host.real_metatable
 
 ---Each entity's first component of one type, by slot.
 ---@alias fastclass.Store table<integer, table>

@@ -5,7 +5,7 @@ local wipe = require("engine").wipe
 
 local getmetatable, next, rawget, rawset, type =
   host.getmetatable, host.next, host.rawget, host.rawset, host.type
-local getupvalue, real_metatable = host.debug.getupvalue, host.debug.getmetatable or getmetatable
+local getupvalue, real_metatable = host.debug.getupvalue, host.real_metatable
 
 ---Returns false if the instance has been changed beyond repair.
 ---@alias fastclass.Renew fun(instance: table, class: table): boolean

@@ -11,7 +11,7 @@ local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
 local type_sets = require("ecs.type_sets")
 
-local getmetatable, select = host.debug.getmetatable or host.getmetatable, host.select
+local getmetatable, select = host.real_metatable, host.select
 local setmetatable, type = host.setmetatable, host.type
 local BIRTH, REMOVED, check = type_sets.BIRTH, type_sets.REMOVED, arguments.check_world
 local occupy = slots.occupy

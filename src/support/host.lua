@@ -91,6 +91,10 @@ local host = {
   stderr = field(field(globals, "io", "table"), "stderr", "userdata"),
 }
 
+---Gives a value's metatable even if `__metatable` hides it, provided that the host has the `debug` library.
+---@type fun(value: any): any
+host.real_metatable = host.debug.getmetatable or getmetatable
+
 ---@param name string of a base function
 ---@return boolean has whether the host has that function now
 function host.has(name)

@@ -4,7 +4,7 @@ local has_a_function = require("support.has_a_function")
 local host = require("support.host")
 
 local rawequal, rawget, type = host.rawequal, host.rawget, host.type
-local real_metatable = host.debug.getmetatable or host.getmetatable
+local real_metatable = host.real_metatable
 
 ---@param value any
 ---@return boolean

@@ -5,7 +5,7 @@ local host = require("support.host")
 local is_class = require("support.is_class")
 
 local rawget, type = host.rawget, host.type
-local real_metatable = host.debug.getmetatable or host.getmetatable
+local real_metatable = host.real_metatable
 
 local identity = {}
 

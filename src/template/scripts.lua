@@ -28,7 +28,7 @@ local global_for = {}
 ---@param script table one that looks like a class
 ---@return boolean
 local function is_script_in_disguise(script)
-  local metatable = (host.debug.getmetatable or host.getmetatable)(script)
+  local metatable = host.real_metatable(script)
   if type(metatable) == "table" and rawget(metatable, "__call") then
     return rawget(script, "__index") == nil and rawget(script, "Properties") ~= nil
   end

@@ -3,7 +3,7 @@
 local host = require("support.host")
 
 local rawget, type = host.rawget, host.type
-local real_metatable = host.debug.getmetatable or host.getmetatable
+local real_metatable = host.real_metatable
 
 ---@param value table
 ---@return boolean

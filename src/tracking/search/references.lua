@@ -8,7 +8,7 @@ runtime.jit_off(true, true)
 local native = ...
 
 local coroutine, debug, next, rawget, type = host.coroutine, host.debug, host.next, host.rawget, host.type
-local metatable_of, get_environment = debug.getmetatable or host.getmetatable, debug.getfenv
+local metatable_of, get_environment = host.real_metatable, debug.getfenv
 
 ---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.
 local MAX_NAMED_FRAMES = 200
