@@ -5,10 +5,10 @@ local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
 local host = require("support.host")
+local key_name = require("support.key_name")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
-local subscript = require("support.subscript")
 local type_sets = require("ecs.type_sets")
 
 local next, select, setmetatable, type = host.next, host.select, host.setmetatable, host.type
@@ -38,7 +38,7 @@ local function read_plain_options(options)
     if NEED_A_SCRIPT[key] then
       return problem
     end
-    skipped[#skipped + 1] = key ~= "id" and subscript(key):gsub("^%.", "") or nil
+    skipped[#skipped + 1] = key ~= "id" and key_name(key) or nil
   end
   host.table.sort(skipped)
   return nil, skipped

@@ -1,9 +1,9 @@
 -- Archetypes: named sets of overrides. They are laid over the script's defaults at each spawn, so they follow a reload.
 local host = require("support.host")
+local key_name = require("support.key_name")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local reload = require("template.reload")
-local subscript = require("support.subscript")
 
 local error, type = host.error, host.type
 
@@ -37,8 +37,7 @@ function archetypes.apply(script, name, target)
   local by_name = overrides_of[script] or overrides_of[reload.current(script)]
   local overrides = by_name and by_name[name]
   if not overrides then
-    local spelt = subscript(name):gsub("^%.", "")
-    error(("this script has no archetype %s: define it with template.archetype"):format(spelt), 0)
+    error(("this script has no archetype %s: define it with template.archetype"):format(key_name(name)), 0)
   end
   -- Its unknown keys were reported when it was defined.
   override(target, overrides, script.Properties, "the archetype's Properties", {})

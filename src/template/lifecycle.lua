@@ -2,12 +2,12 @@
 local archetypes = require("template.archetypes")
 local cascade = require("support.cascade")
 local host = require("support.host")
+local key_name = require("support.key_name")
 local origin = require("class.origin")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local recording = require("support.recording")
 local scripts = require("template.scripts")
-local subscript = require("support.subscript")
 
 local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
 local rawget, setmetatable, table, type = host.rawget, host.setmetatable, host.table, host.type
@@ -55,7 +55,7 @@ end
 local function add_unknown_keys(options, known, skipped)
   for key in next, options do
     if not known[key] then
-      skipped[#skipped + 1] = subscript(key):gsub("^%.", "")
+      skipped[#skipped + 1] = key_name(key)
     end
   end
   if skipped[2] then
