@@ -6,13 +6,16 @@ local console = context.load("console")
 
 local busy = {}
 
+---The command that is running.
 ---@type string?
 local running
+---Schedules the running command again, in case the game has dropped its task.
 ---@type (fun())?
 local revive
 
+---If another command is running, this prints a line to say so.
 ---@param command string
----@return boolean is_free if not, it has said why
+---@return boolean is_free
 function busy.is_free_for(command)
   if revive then
     revive()
@@ -28,8 +31,8 @@ function busy.is_free_for(command)
   return not running
 end
 
----@param command? string nil when it has ended
----@param new_revive? fun() makes sure that the command goes on, in case the game has dropped its task
+---@param command? string the command that starts, or nil when it has ended
+---@param new_revive? fun() see `revive`
 function busy.set(command, new_revive)
   running, revive = command, new_revive
 end

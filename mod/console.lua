@@ -1,12 +1,12 @@
 -- Printing to the game's console and log.
 local console = {
-  ---The console shows only so many of the last lines.
+  ---How many lines the console shows. Earlier ones are only in the log.
   LINES = 20,
 }
 
 ---@param text string
 function console.say(text)
-  -- The game cuts off a long message.
+  -- The game cuts off a long message, so each line is printed by itself.
   for line in text:gmatch("[^\n]+") do
     print(line)
   end

@@ -4,7 +4,7 @@ description = "Finds the mod that lags or leaks: c_profile(), c_leaks(), c_censu
   .. "It changes no behaviour. c_profile() cannot see through tail calls or into long native calls. "
   .. "So far this has run only on the game's scripts over a stub engine."
 author = "The fastclass authors"
-version = "dev" -- `make mod` writes that of Cargo.toml here.
+version = "dev" -- `make mod` puts the version from Cargo.toml here.
 forumthread = ""
 
 api_version = 6
@@ -17,7 +17,8 @@ dst_compatible = true
 all_clients_require_mod = false
 client_only_mod = false
 
--- First of all mods, so that none has wrapped Class yet. It is finite, as the game writes it to a file.
+-- Load before all other mods, so that none has wrapped Class yet. The game writes this number to a file, so it cannot
+-- be infinity.
 priority = 1.79e308
 
 configuration_options = {

@@ -1,4 +1,4 @@
--- Says whose a piece of code is. The leak finder and the profiler both go by this.
+-- Finds the mod that a piece of code belongs to, for both the leak finder and the profiler.
 --
 -- The game names each chunk after its file, so a mod's code has the mod's folder in its source. A mod is known by its
 -- environment, which is an item of `ModManager.mods`.
@@ -79,8 +79,8 @@ function mods.place_of(code)
 end
 
 ---@param prefab any
----@return table? mod the one whose function makes that prefab
----@return string? place of that function
+---@return table? mod the mod that defines the prefab
+---@return string? place the file and line of the prefab's function
 function mods.of_prefab(prefab)
   local definition = (rawget(GLOBAL, "Prefabs") or {})[prefab]
   if type(definition) ~= "table" or type(definition.fn) ~= "function" then

@@ -1,2 +1,2 @@
--- The game runs this before modmain.lua, and alone while it generates a world.
+-- The game runs this file before modmain.lua. While it generates a world, it runs only this one.
 GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData)

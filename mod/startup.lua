@@ -27,7 +27,7 @@ function context.load(name)
   return context.files[name]
 end
 
--- A library on package.cpath, being first to load, serves the file below too.
+-- If the host has the native library, load that first. The single file below then uses it in place of its own Lua.
 pcall(require, "fastclass")
 local path = root .. "fastclass.lua"
 local fastclass, previous = GLOBAL.kleiloadlua(path)("fastclass", path, print), GLOBAL.Class
@@ -56,7 +56,7 @@ context.tracking = require("fastclass.tracking")
 local guard = getmetatable(GLOBAL)
 for _, file in ipairs({ "leaks/commands", "profile/commands" }) do
   for name, command in pairs(context.load(file)) do
-    -- For strict.lua.
+    -- The game's strict.lua raises on a global that has not been declared.
     (guard and rawget(guard, "__declared") or {})[name] = true
     rawset(GLOBAL, name, command)
   end

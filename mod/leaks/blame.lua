@@ -27,9 +27,10 @@ local function only_mod(found)
   end
 end
 
+---Looks for a name that exactly one mod mentions, and that the game does not.
 ---@param names string[]
 ---@param mentions fastclass.Mentions
----@return table? mod the only one that mentions one of them, which the game does not
+---@return table? mod
 ---@return string? place
 local function by_rare_name(names, mentions)
   for _, name in ipairs(names) do
@@ -52,7 +53,7 @@ end
 ---@param place string
 ---@param clues fastclass.Clues
 ---@param mentions fastclass.Mentions
----@return table[] mods all that ship or use it, the likeliest culprit first
+---@return table[] mods all that ship or use the file, the likeliest culprit first
 local function mods_sharing(loader, place, clues, mentions)
   local file, exists, sharing, scores = required_file(place), rawget(GLOBAL, "kleifileexists"), {}, {}
   if not file then
@@ -96,7 +97,7 @@ local function best_suspect(clues, mentions)
   elseif clues.contents then
     return mods.of_source(clues.contents), clues.contents, "likely"
   end
-  -- A mod may have a table of its own as a local, and also under a name that says nothing.
+  -- The table may be stored under a common name. If exactly one mod also has it as an upvalue, it is likely that mod's.
   for _, holder in ipairs(mentions.by_game[clues.names[1]] and {} or clues.tables) do
     local mod, place = only_mod(mentions.holders[holder])
     if mod then
@@ -125,7 +126,7 @@ function blame.owner_of(clues, mentions)
   return { mods = {}, is_game = true, place = clues.keeper ~= "a global" and clues.keeper or nil }
 end
 
----For growth that is counted without a chain.
+---The owner of growth that `piles.lua` has counted, which has no chain to take clues from.
 ---@param mod? table
 ---@param place? string
 ---@param certainty "certain"|"likely"

@@ -14,13 +14,13 @@ local GLOBAL, mods, world = context.GLOBAL, context.load("mods"), context.load("
 ---@field keeper_is_function? boolean
 ---@field is_indirect? boolean whether the keeper holds the game's own objects, which hold the leaked ones
 ---@field contents? string where the functions or instances in a growing table come from, if that is one mod
----@field has_functions? boolean whether those are functions
----@field beside? string where the functions that lie beside it come from, if that is one mod
----@field names string[] those of the steps below the keeper, the nearest first
+---@field has_functions? boolean whether the growing table holds functions, and not instances
+---@field beside? string where the functions that lie beside the chain come from, if that is one mod
+---@field names string[] the field and variable names below the keeper, from the leaked object up
 ---@field words string[] strings that most of the new entries have
----@field tables table[] the plain ones below the keeper
+---@field tables table[] the plain tables below the keeper
 ---@field module any[] what another mod would hold if it used the keeper's file
----@field labels string[] set by `findings.lua`
+---@field labels string[] names that a user of the keeper's file might mention; `findings.lua` sets them
 ---@field cause string the same for rows that have one cause
 
 ---Larger tables are not searched for functions that lie beside the chain.
@@ -56,7 +56,7 @@ local function code_in(value)
   end
   local class = type(value) == "table" and getmetatable(value)
   local constructor = type(class) == "table" and rawget(class, "_ctor")
-  -- Mods wrap the constructors of the game's classes, so that alone does not make a class a mod's.
+  -- Mods wrap the constructors of the game's classes, so go by where the class was defined, and not its constructor.
   if type(constructor) == "function" then
     return context.tracking.source_of(class), false
   end
@@ -143,7 +143,8 @@ local function code_of(step, below)
   return place, mod, is_function or place ~= step.source
 end
 
----A mod's list of, say, the game's actions is the mod's leak, although an action is what holds the entity.
+---Suppose that a mod keeps a list of the game's actions, and each action holds an entity. The keeper is then the
+---game's, but the leak is the mod's. So this looks above such a keeper for the owner of the list.
 ---@param steps table[]
 ---@param position integer of a keeper that is the game's
 ---@return string? place
@@ -201,7 +202,7 @@ return function(row)
     clues.module = { steps[position].object }
   end
 
-  -- What lies inside a collection is the same cause as the collection.
+  -- The cause is the chain from the keeper down to the first collection, so all items of one collection share it.
   clues.cause = clues.keeper or ""
   for below = position + 1, #steps do
     if steps[below].is_data then

@@ -25,7 +25,7 @@ end
 
 ---@param pause fun()
 ---@param limit number
----@param prefab? string to look for no other
+---@param prefab? string limits the search to this prefab
 ---@return string
 local function find_leaks(pause, limit, prefab)
   local options = world.search_options(pause)
@@ -47,8 +47,8 @@ local function find_leaks(pause, limit, prefab)
   )
 end
 
----Whether a growing table is news. Those of tasks, listeners and live entities are counted by `piles.lua`, and a
----mod's list of live entities only follows the size of the world.
+---Whether a row of growth is worth reporting. Small growth is not. Nor are the game's tables of tasks, listeners and
+---live entities, which `piles.lua` counts, or a mod's list of live entities that only grows as the world does.
 ---@param row table
 ---@param entities_gained integer
 ---@return boolean
@@ -84,7 +84,7 @@ local function is_news(row, entities_gained)
   return not row.samples or live * 4 < #row.samples * 3 or row.count > 2 * entities_gained
 end
 
----It is a field of the context, which searches do not look into.
+---The previous census. It is kept in the context, because searches do not look inside that.
 ---@type { rows: table[], piles: table, entities: integer }?
 context.last_census = nil
 

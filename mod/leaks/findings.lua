@@ -29,7 +29,8 @@ local function clues_of(row)
   return clues
 end
 
----Makes the option `review` of a search, which looks through the game's code for what the rows' clues name.
+---Makes the option `review` for a search. That function gathers the names and objects in the rows' clues, and finds
+---out whose code mentions them.
 ---@param pause fun()
 ---@param is_wanted fun(row: table): boolean
 ---@return fun(rows: table[], functions: function[]) review

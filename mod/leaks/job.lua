@@ -11,12 +11,12 @@ local FIRST_SLICE = 0.15
 ---A later slice takes half as long as the game did since the one before, within these bounds. A tick has 0.033 seconds,
 ---but on a server that lags, slices that short would make the search take many minutes.
 local SHORTEST_SLICE, LONGEST_SLICE = 0.02, 0.3
----How many frames may go by without a tick before frames take over.
+---After this many frames without a tick, the search runs a slice in each frame instead.
 local FRAMES_WITHOUT_TICK = 10
 
----Lua would let the search's garbage double the heap. So when the heap has grown by a twentieth, the returned function
----steps the collector, and goes on doing so in each slice until that cycle ends. It takes half of a slice, or nearly
----all of it once the heap has grown by a third.
+---Left alone, Lua lets the heap double before it collects the search's garbage. So once the heap has grown by a
+---twentieth, `collect` steps the collector in each slice until that cycle ends. It uses half of the slice's time, or
+---nearly all of it if the heap has grown by a third.
 ---@return fun(seconds: number) collect
 local function new_collector()
   local first_size = collectgarbage("count")

@@ -1,16 +1,17 @@
 -- Counts what piles up in the world, and compares two such counts: live entities, tasks and listeners.
 --
--- These are in tables that come and go, so comparing tables does not show them. More entities bring more tasks and
--- listeners, which is no leak, so only *repeats* are counted: an entity's second and later ones from the same code.
+-- The game keeps these in short-lived tables, so comparing the sizes of tables does not show their growth. More
+-- entities bring more tasks and listeners, which is no leak. So only *repeats* are counted: the tasks or listeners that
+-- an entity has from one function, after the first.
 
 ---@type fastclass.ModContext
 local context = ...
 local blame, mods, world = context.load("leaks/blame"), context.load("mods"), context.load("leaks/world")
 
----Less growth than this is the world's ordinary change. Entities must also have grown by that part of their number.
----Items need more, as loot drops all the time.
+---The least growth that is reported; less is the world's ordinary change. Items have a higher bar, as loot drops all
+---the time. Entities and items must also have grown by LEAST_PART of their earlier number.
 local LEAST_REPEATS, LEAST_ENTITIES, LEAST_ITEMS, LEAST_PART = 10, 50, 300, 0.2
----Rough sizes, with the entries that refer to them.
+---The rough size of a task and of a listener, including the table entries that refer to it.
 local TASK_BYTES, LISTENER_BYTES = 600, 32
 
 ---@class fastclass.Pile
@@ -119,7 +120,7 @@ local function count_tasks(counts, place_of)
   end
 end
 
----An entity without a prefab is known only by the functions that it was given.
+---Guesses which mod made an entity that has no prefab, from the functions in its fields, tasks and listeners.
 ---@param entity table
 ---@param place_of fun(fn: function): string
 ---@return table? mod

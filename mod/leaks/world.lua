@@ -4,8 +4,8 @@
 local context = ...
 local GLOBAL, mods = context.GLOBAL, context.load("mods")
 
----These hold nearly every entity for a tick or two, in lists that change all the time. They are walked last, so that
----any other holder is the one that is named. So is the registry of classes, which knows none by name.
+---These globals are walked last, so that a report names any other holder first. The schedulers and managers hold nearly
+---every entity, in lists that change each tick. A chain through `ClassRegistry` would not show the class's name.
 local WALKED_LAST = { "ClassRegistry", "scheduler", "staticScheduler", "SGManager", "BrainManager" }
 
 local world = {
@@ -62,13 +62,14 @@ function world.removed_entity(value)
 end
 
 ---@param value any
----@return function? fn that of a task, or of any record that is like one
+---@return function? fn the field `fn` of a task, or of any other table
 function world.function_of_task(value)
   local fn = type(value) == "table" and rawget(value, "fn")
   return type(fn) == "function" and fn or nil
 end
 
----Each task refers to the scheduler's list that it is in, and through that to unrelated tasks.
+---Each task refers to the scheduler's list that it is in, and through that to unrelated tasks. A search must not
+---follow those fields.
 ---@return table<table, string> fields by class
 local function back_references()
   local fields = { [rawget(GLOBAL, "Periodic") or {}] = "list" }

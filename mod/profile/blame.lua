@@ -8,15 +8,15 @@
 local context = ...
 local GLOBAL, mods = context.GLOBAL, context.load("mods")
 
----Frames beyond these are not read.
+---A sample reads at most this many frames.
 local MAX_FRAMES = 60
----Words in the name of a field in which they keep the function that they replaced.
+---A wrapper often keeps the function that it replaced in a field whose name has one of these words.
 local SAVED_WORDS = { "old", "orig", "prev", "saved" }
 
 ---@class fastclass.Api
 ---@field members table<function, table<string, true>> the functions of classes, modules and globals, with their keys
----@field is_plain table<function, true> those that are not only in classes
----@field is_in_game table<function, true> those that are in one of the game's own tables
+---@field is_plain table<function, true> those in a table of the game's that is not a class, such as `math`
+---@field is_in_game table<function, true> those in any of the game's own tables, classes included
 
 ---@param holder table
 ---@return boolean is_games whether at least half of its functions are the game's
@@ -68,6 +68,7 @@ local function read_api()
   return api
 end
 
+---Whether a name suggests a function that a wrapper has saved, such as `old_update`, or `_Update` called from `Update`.
 ---@param name string by which a function was called
 ---@param callers_name? string
 ---@return boolean
@@ -87,7 +88,7 @@ end
 
 ---@param code function
 ---@param api fastclass.Api
----@return boolean holds whether it has a function as an upvalue that nothing else can call
+---@return boolean holds whether one of its upvalues is another owner's function, which it may have replaced
 local function holds_replaced_function(code, api)
   for position = 1, 255 do
     local name, value = debug.getupvalue(code, position)
@@ -111,17 +112,19 @@ end
 ---@return boolean
 local function is_passing_on(caller, callee, api)
   if not callee.func or callee.istailcall then
-    -- What it called has made a tail call, and is forgotten.
+    -- The callee made a tail call, so Lua no longer knows which function it was. Only the caller can be judged.
     return api.is_in_game[caller.func] or holds_replaced_function(caller.func, api)
   elseif callee.namewhat ~= "method" and callee.namewhat ~= "field" and callee.namewhat ~= "global" then
-    -- It keeps the function in a variable: to be quick if that is still the game's to call, or else to wrap it.
+    -- The callee is in a local or an upvalue. If anyone can still call it by name, that is only a shortcut, as in
+    -- `local floor = math.floor`. Otherwise the mod has replaced it.
     return not api.is_plain[callee.func]
   elseif sounds_saved(callee.name, caller.name) then
     return true
   elseif callee.namewhat == "field" and callee.name == caller.name and callee.name ~= "fn" then
     return true
   elseif callee.namewhat == "method" then
-    -- A method that has replaced another, and has that in no upvalue, must have saved it in a field of any name.
+    -- The mod has replaced a method, and calls another method of the same object. If it has no replaced function in
+    -- an upvalue, we take the callee for the original, saved under another name.
     local object = callee.first_local
     local is_in_place = api.is_in_game[caller.func]
       or type(object) == "table" and rawget(object, caller.name or false) == caller.func
@@ -133,13 +136,13 @@ local function is_passing_on(caller, callee, api)
   return api.is_in_game[caller.func] and not is_by_own_name or false
 end
 
----Returns a function that reads the present stack, and may be given the entity whose thread this is.
+---Makes the function that blames the running stack. Inside a scheduler's thread, give it the thread's entity.
 ---@return fun(entity?: table): table?, function?, string? blame gives the mod, its function, and the prefab at work
 return function()
   local api, mod_of_source, getinfo, getlocal = read_api(), mods.lookup(), debug.getinfo, debug.getlocal
   local EntityScript = rawget(GLOBAL, "EntityScript") or {}
 
-  ---A mod, "game", or "skip" for this mod's functions and native ones.
+  ---The owner of each function: a mod, "game", or "skip" for native functions and this mod's own.
   ---@type table<function, table|string>
   local owners = setmetatable({}, { __mode = "k" })
   local function owner_of(code)
@@ -186,7 +189,7 @@ return function()
         callee_level = callee_level and level
       elseif owner ~= "skip" then
         callee_level = level
-        -- The outermost function that is given an entity, or a part of one, says which is at work.
+        -- The entity at work is the first argument, or its `inst`, of the outermost function that has one.
         local _, first = getlocal(level, 1)
         first = type(first) == "table" and (rawget(first, "inst") or first)
         entity = first and getmetatable(first) == EntityScript and first or entity

@@ -37,7 +37,7 @@ local unpack = rawget(_G, "unpack") or rawget(table, "unpack")
 ---@field wrappers fastclass.Wrappers
 ---@field seconds_left number
 ---@field is_inside? boolean whether the engine's call is running
----@field entity? table the one whose thread is running
+---@field entity? table the entity whose scheduler thread is running
 ---@field frames_since_error? integer
 
 ---@param profile fastclass.Profile
@@ -52,7 +52,7 @@ local function finish(profile, reason)
   console.say(reason and report:gsub("\n", ". It ended early, as " .. reason .. "\n", 1) or report)
 end
 
----The error is raised again when its frames are gone, so a message gets their traceback now.
+---We catch an error and raise it again, which loses its stack. So this adds the traceback to the message first.
 ---@param problem any
 ---@return any
 local function with_traceback(problem)
@@ -178,7 +178,7 @@ local function start(seconds)
   local blame, last_mod = context.load("profile/blame")(), nil
   profile.sampler = context.load("profile/sampler")(function(elapsed, kilobytes, is_doubtful)
     local mod, code, prefab = blame(profile.entity)
-    -- A long native call is a mod's if that was running both before it and after.
+    -- A long native call is charged to a mod only if that mod was running both before the call and after it.
     if is_doubtful and not (code and mod == last_mod) then
       profile.totals:add("not placed", elapsed, 0)
       elapsed = 0

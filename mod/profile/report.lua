@@ -4,10 +4,10 @@
 local context = ...
 local console, mods = context.load("console"), context.load("mods")
 
----With the line that says it has begun, the report must fit the console.
+---The console must still show the line that said the profile had begun.
 local LINES = console.LINES - 1
 local PREFABS, MOST_FUNCTIONS, FEWEST_FUNCTIONS = 6, 5, 2
----What collecting a kilobyte of garbage costs, roughly. It only ranks the mods.
+---The rough cost of collecting a kilobyte of garbage. It decides the order of the mods, and is in no printed figure.
 local SECONDS_PER_KILOBYTE = 5e-6
 
 ---@param amounts table<any, number>

@@ -6,8 +6,8 @@
 
 ---Instructions between two calls of the hook, and seconds and kilobytes between two samples, on average.
 local INSTRUCTIONS, SECONDS, KILOBYTES = 1000, 0.0005, 48
----No hook runs inside native code. So this long a silence was a native call or the collector, which may have been
----anyone's. It is more than one step of the clock on Windows.
+---No hook runs inside native code. If this many seconds pass between two hooks, they went to a native call or to the
+---collector, and we cannot tell for whom. The limit is above one step of the clock on Windows, which is 1 ms.
 local SILENCE = 0.0015
 
 ---@class fastclass.Sampler
@@ -67,7 +67,7 @@ return function(charge)
     if debug.gethook() == hook then
       debug.sethook()
     end
-    -- What is too little for a sample goes to the next one.
+    -- Time that is too short for a sample of its own is added to the next sample.
     local elapsed = clock() - last_time
     if elapsed > SILENCE then
       charge(elapsed, 0, true)
