@@ -18,12 +18,12 @@ runtime.jit_off(true, true)
 local ipairs, next, rawequal, rawget = host.ipairs, host.next, host.rawequal, host.rawget
 local setmetatable, table, type = host.setmetatable, host.table, host.type
 
----Instances, and tables that are not large, get a few fields in the course of their lives. That is not growth,
----unless they hold many bytes.
+---Instances and small tables gain a few fields as a matter of course. So a table of under LARGE entries has grown only
+---if it gained FEW_FIELDS entries or MANY_BYTES bytes, and an instance only if it gained FEW_FIELDS.
 local FEW_FIELDS, LARGE, MANY_BYTES = 8, 64, 16384
----Tables that change are much more common than leaks, so it takes more names than usual to be taken for data.
+---Takes the place of MANY_NAMES in `chains.lua`. It is higher, since many unrelated fields of one table may change.
 local MANY_NAMES = 8
----How many of a table's new entries are measured, and how many objects for each at most.
+---To estimate bytes, we measure SAMPLES of a table's new entries, and follow each through at most MAX_OBJECTS objects.
 local SAMPLES, MAX_OBJECTS = 16, 20000
 
 ---@class fastclass.Change
@@ -38,10 +38,12 @@ local SAMPLES, MAX_OBJECTS = 16, 20000
 ---@field after fastclass.Snapshot
 ---@field pause fun()
 
+---Estimates the earlier size of a table that the earlier snapshot lacks. It may have been too small to be remembered,
+---or it may be a longer copy that has replaced another table.
 ---@param comparison fastclass.Comparison
----@param object table one that the earlier snapshot lacks
+---@param object table
 ---@param entries integer
----@return integer? entries the most that it had then, unless it is new
+---@return integer? entries at most so many; nil if the table is really new
 local function inferred_entries(comparison, object, entries)
   local before, after = comparison.before, comparison.after
   local member = after.member_of[object]
@@ -98,7 +100,7 @@ end
 ---@param comparison fastclass.Comparison
 ---@param change fastclass.Change
 ---@param link fastclass.Link
----@return number weight how many like it this change stands for, as most members are outside the sample
+---@return number weight for a change in a sampled member, how many members of its group that one stands for
 local function weight_of(comparison, change, link)
   local after = comparison.after
   if change.kind ~= "entries" or after.entries[change.object] >= snapshot.LARGE then

@@ -33,7 +33,7 @@ local records = {}
 ---@type table<table, fastclass.ClassRecord>
 local by_class = excluded.add(setmetatable({}, WEAK_KEYS))
 
----The game's form of the same: the instances of each class, under its metatable.
+---The same instances as class.lua's `ClassTrackingTable` has them: under the metatable of each class.
 local by_metatable = excluded.add(setmetatable({}, WEAK_KEYS))
 
 ---Copies the live entries to a new weak table. Lua does not shrink a table when weak keys are cleared, and
@@ -141,8 +141,9 @@ end
 
 ---Collects garbage, and returns the recorded instances that are left.
 ---
----An object that only finalizers keep stays among weak keys for as many cycles as they hand it on. From Lua 5.2 on
----it leaves weak values at once, so those tell. Before that, we collect until the count has been steady for a while.
+---A dead object that a finalizer refers to stays in a table of weak keys for another cycle, or for several if one
+---finalizer makes the next. From Lua 5.2 on it is cleared from weak values at once, so we list the instances as weak
+---values. Lua 5.1 and LuaJIT do not do that, so there we collect until the count has been steady for longer.
 ---@return table<table, true>
 local function collect_instances()
   local instances, last_count, steady = nil, nil, 0

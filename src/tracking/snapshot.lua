@@ -30,7 +30,8 @@ local snapshot = {
   LARGE = 16,
 }
 
----A table that is replaced by a longer copy is a new table each time. From this size on, its holder shows the growth.
+---Some programs grow a table by replacing it with a longer copy, which would count as new each time. So for a table
+---of at least this many entries, the size is also noted under its holder, in `largest_child`.
 local COPIED = 64
 
 ---Has the walk fill a new snapshot.
@@ -77,7 +78,7 @@ function snapshot.start(walk, options)
     local link_of = chains.to(walk, deep_objects, options)
     for _, object in ipairs(deep_objects) do
       local link = link_of[object]
-      -- The start of the chain is enough to tell it from others, and is the same whatever hangs from its links.
+      -- A long chain is identified by its first steps, which stay the same as it grows.
       local pattern = chains.pattern(chains.path_to(link.head)) .. chains.source_of(link)
       local chain = long_chains[pattern] or setmetatable({ levels = 0, bytes = 0 }, WEAK_VALUES)
       long_chains[pattern] = chain

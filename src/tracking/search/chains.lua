@@ -16,7 +16,8 @@ local table, type = host.table, host.type
 
 ---A longer chain is shown with this many steps at each end, which bounds the cost of a row.
 local END_STEPS = 12
----The names in a plain table are taken for data, like the names of players, if this many lead to the objects.
+---If this many string keys of one plain table lead to the objects, they are taken for data, such as players' names,
+---and not for fields. Their chains then make one row.
 local MANY_NAMES = 3
 local WEAK_VALUES = { __mode = "v" }
 
@@ -26,7 +27,7 @@ local WEAK_VALUES = { __mode = "v" }
 ---@field holder? fastclass.Link
 ---@field held? table<any, fastclass.Link> the links below it, by their objects
 ---@field depth integer
----@field head fastclass.Link the last link of the start that a long chain shows
+---@field head fastclass.Link its holder at depth END_STEPS, or itself if it is no deeper
 ---@field text? string the words that lead to it from its holder; nil if the holder no longer has it
 ---@field relation? string
 ---@field key? any
@@ -34,7 +35,7 @@ local WEAK_VALUES = { __mode = "v" }
 ---@field is_lost? boolean whether the chain is broken, here or higher up
 ---@field class? table if it is an instance
 ---@field source? string where it was defined, if it is a function, a class or an instance
----@field frame_source? string that of the function whose local it is
+---@field frame_source? string if it is a local variable, where its function was defined
 ---@field nearest? string the nearest source, from this link up
 ---@field preferred? string the same, among those that `options.prefer` picks
 ---@field mark? any the nearest result of `options.distinguish`
@@ -221,8 +222,8 @@ function chains.text(path, is_folded)
   return (table.concat(words):gsub("^_G%.", ""))
 end
 
----What chains of one cause have in common: their steps without the keys that are data. A name that comes again is
----left out, so that all the nodes of a list or a tree are alike.
+---Gives a text that is the same for all chains of one cause. Keys that are data become `[*]`, and a repeated name is
+---left out, so that `list.next` and `list.next.next` are alike.
 ---@param path fastclass.Link[]
 ---@return string
 function chains.pattern(path)
@@ -238,8 +239,8 @@ end
 
 ---Chains of one cause, which become one row.
 ---@class fastclass.Group
----@field path fastclass.Link[] that of the first
----@field varies table<integer, boolean> the positions at which another has a different key
+---@field path fastclass.Link[] the first chain
+---@field varies table<integer, boolean> the positions at which another chain has a different key
 ---@field source string
 
 ---Finds or starts the group for a chain.

@@ -23,7 +23,7 @@ local references = {
   status_of = coroutine.status or function(_) end,
   registry = native.registry or debug.getregistry and debug.getregistry(),
   light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(host.ipairs, 1),
-  ---Only the native library knows it, and only if that was loaded there. From Lua 5.2 on the registry has it too.
+  ---Known only if the native library was loaded from the main thread. From Lua 5.2 on, the registry leads to it anyway.
   main_thread = native.main_thread,
   ---@type (fun(source: table): integer)?
   table_bytes = native.table_bytes,

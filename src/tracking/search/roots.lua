@@ -36,7 +36,8 @@ local metatable_of = references.metatable_of
 
 ---@alias fastclass.Root { name: string, value: any }
 
----Remembering every table of every member would take too much memory. So this many of each group are a sample.
+---Remembering every table of every member would take too much memory. So a scan remembers those of only this many
+---members of each group, which are the *sample*.
 local SAMPLE_SIZE = 40
 
 local OPTION_TYPES = {
@@ -100,7 +101,8 @@ local function add_frames(list, thread, level)
   end
 end
 
----To be called by a public function. Lists what its callers hold, unless they will go on during the search.
+---Lists the locals of the program's running functions. It counts frames, so a public function must call it directly.
+---A search with pauses gets none, as those functions go on meanwhile.
 ---@param options fastclass.SearchOptions
 ---@return fastclass.Root[]
 function roots.of_callers(options)
@@ -195,7 +197,7 @@ local function traverse_stacks(walk, list)
     return rawequal(held, walk.target)
   end
   for _, root in ipairs(list) do
-    -- Whoever asks `why` holds the object too, in a variable of its own.
+    -- The caller of `why` has the object in a variable, which is not the holder that it asks about.
     if not is_target(root.value) then
       if
         walk.target
@@ -221,7 +223,7 @@ function roots.traverse(walk, options, callers, sample, earlier_sample)
   -- These are listed before the walk, so that the finalizers that this may run change nothing that was read.
   local trace_constants = traces.constants()
   reach_global_roots(walk)
-  -- A member that a global holds is better known by that name.
+  -- Visit the globals first, so that a member such as `TheWorld` is named by its global.
   walk.run_level()
   local members = options.members
   local in_order = members and reserve_members(walk, members, sample, earlier_sample or {}) or {}

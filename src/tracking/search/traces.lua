@@ -13,9 +13,9 @@ runtime.jit_off(true, true)
 local pcall, type = host.pcall, host.type
 local IS_OBJECT = references.IS_OBJECT
 
----Trace numbers have gaps. After one this long, there are taken to be no more.
+---Trace numbers have gaps. After this many unused numbers in a row, we stop looking.
 local LONGEST_GAP = 1000
----What a snapshot adds to a reference.
+---A snapshot stores each reference with this added. Without it, references to constants are negative.
 local BIAS = 0x8000
 
 local traces = {}

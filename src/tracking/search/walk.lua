@@ -47,8 +47,8 @@ local function has_marker(object)
   return false
 end
 
----The table of holders is the walk's largest cost in memory, and would double just when it is largest. So it stops
----at this power of two, and further objects go to a second table.
+---The table of holders is the walk's largest cost in memory, and its last doubling would leave much of it empty. So it
+---is filled to a power of two that suits the heap's size, and further objects go to a second table.
 ---@return integer
 local function primary_capacity()
   local limit, capacity = host.collectgarbage("count") * 1024 / 4 / sizes.NODE, 65536
