@@ -84,6 +84,46 @@ describe("on LuaJIT", function()
     assert.equal("1\n", lua(WATCH .. program, { LUA = "timeout 20 " .. os.getenv("LUA") }))
   end)
 
+  -- Only a few of the traces that have this instruction crash, so the spec looks for the instruction itself.
+  local is_beta3 = h.is_luajit and rawget(_G, "jit").version == "LuaJIT 2.1.0-beta3"
+  h.it_if(is_beta3, "only LuaJIT 2.1.0-beta3 miscompiles ITERN", it, pending)(
+    "no loop of templates, the ECS or recording is compiled with ITERN",
+    function()
+      local program = [[
+        local util, names = require("jit.util"), require("jit.vmdef").bcnames
+        local ecs, template = require("fastclass.ecs"), require("fastclass.template")
+        local tracking = require("fastclass.tracking")
+        local found = {}
+        require("jit").attach(function(_, func, pc)
+          local opcode = pc >= 0 and util.funcbc(func, pc) % 256
+          if opcode and names:sub(opcode * 6 + 1, opcode * 6 + 6) == "ITERN " then
+            found[util.funcinfo(func).source] = true
+          end
+        end, "record")
+
+        local Health = Class(function(self) self.current = 1 end, nil, { current = nothing, most = nothing })
+        Health.pool_limit = 8
+        local inherited = setmetatable({ near = 1, far = 2 }, { __index = { speed = 3, turn = 4 } })
+        local script = { Properties = { size = 1, name = "", range = inherited, path = { 1, 2, loop = true } } }
+        local options = { Properties = { size = 2, name = "a", range = { near = 5 }, path = { 3, 4, loop = false } } }
+        local world = ecs.World()
+        tracking.start({ report = false })
+        for _ = 1, 2000 do
+          template.spawn(script, options)
+          local entity = world:CreateEntity()
+          entity:AddComponent(Health)
+          world:CreateEntity(script, options)
+          world:RemoveEntity(entity)
+          tracking.count(Health)
+          for _ in pairs(options.Properties) do end
+        end
+        world:Clear()
+        for source in pairs(found) do print(source) end]]
+      -- The program's own loop shows that the instruction is noticed.
+      assert.equal("=(command line)\n", lua(WATCH .. program))
+    end
+  )
+
   it_on_luajit("temporary instances are not allocated", function()
     local program = [[
       local source = [=[

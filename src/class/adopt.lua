@@ -8,10 +8,12 @@ local generations = require("class.generations")
 local host = require("support.host")
 local make_observations = require("class.observations")
 local origin = require("class.origin")
+local traversal = require("support.traversal")
 local upvalues_of = require("support.upvalues")
 
 local debug, error, getmetatable, ipairs = host.debug, host.error, host.getmetatable, host.ipairs
-local next, pcall, rawequal, rawget, rawset = host.next, host.pcall, host.rawequal, host.rawget, host.rawset
+local pcall, rawequal, rawget, rawset = host.pcall, host.rawequal, host.rawget, host.rawset
+local next = traversal.next
 local select, table, tostring, type = host.select, host.table, host.tostring, host.type
 
 local adopt = {}

@@ -5,8 +5,10 @@ local definition = require("class.definition")
 local generations = require("class.generations")
 local host = require("support.host")
 local set_global = require("support.globals")
+local traversal = require("support.traversal")
 
-local error, ipairs, next, rawget, type = host.error, host.ipairs, host.next, host.rawget, host.type
+local error, ipairs, rawget, type = host.error, host.ipairs, host.rawget, host.type
+local next = traversal.next
 
 local FUNCTIONS =
   { "Class", "ReloadedClass", "HandleClassInstanceTracking", "makereadonly", "addsetter", "removesetter" }

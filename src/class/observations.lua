@@ -1,7 +1,9 @@
 -- Uses an implementation of class.lua and notes what it does. `adopt.lua` compares two lists of such notes.
 local host = require("support.host")
+local traversal = require("support.traversal")
 
-local getmetatable, next, pcall, rawget = host.getmetatable, host.next, host.pcall, host.rawget
+local getmetatable, pcall, rawget = host.getmetatable, host.pcall, host.rawget
+local next = traversal.next
 local table, tostring = host.table, host.tostring
 
 ---@param source table

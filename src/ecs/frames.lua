@@ -7,10 +7,12 @@
 local host = require("support.host")
 local pools = require("ecs.pools")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local next, unpack = host.next, host.unpack
+local unpack = host.unpack
+local next = traversal.next
 local getinfo, getlocal = host.debug.getinfo, host.debug.getlocal
 local running, status_of = host.coroutine.running or function() end, host.coroutine.status
 

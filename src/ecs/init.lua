@@ -13,9 +13,11 @@ local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
 local slots = require("ecs.slots")
 local systems = require("ecs.systems")
+local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
 
-local next, setmetatable = host.next, host.setmetatable
+local setmetatable = host.setmetatable
+local next = traversal.next
 
 ---@class fastclass.World
 ---@field _entities (fastclass.Entity|false)[] by slot

@@ -1,10 +1,11 @@
 -- Makes a used component what it was before its constructor ran, without allocating, so that a pool can reuse it.
 local dialects = require("support.dialects")
 local host = require("support.host")
+local traversal = require("support.traversal")
 local wipe = require("engine").wipe
 
-local getmetatable, next, rawget, rawset, type =
-  host.getmetatable, host.next, host.rawget, host.rawset, host.type
+local getmetatable, rawget, rawset, type = host.getmetatable, host.rawget, host.rawset, host.type
+local next, pairs = traversal.next, traversal.pairs
 local getupvalue, real_metatable = host.debug.getupvalue, host.real_metatable
 
 ---Returns false if the instance has been changed beyond repair.

@@ -6,13 +6,14 @@ local entities = require("ecs.entity")
 local host = require("support.host")
 local lifecycle = require("template.lifecycle")
 local slots = require("ecs.slots")
+local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
 
 ---@param script table
 ---@return table metatable with which an entity's own methods come before the script's
 local function metatable_for(script)
   local methods = {}
-  for name, method in host.next, entities.methods do
+  for name, method in traversal.next, entities.methods do
     methods[name] = method
   end
   return entities.new_metatable(host.setmetatable(methods, { __index = script }))

@@ -8,12 +8,14 @@ local ordered_list = require("ecs.ordered_list")
 local queries = require("ecs.query")
 local runtime = require("support.runtime")
 local sorting = require("ecs.sorting")
+local traversal = require("support.traversal")
 
 -- Compiled code keeps alive the actions that it has called, and with them perhaps a world that was dropped. Only each
 -- system's own loop is compiled, and that goes when the system does.
 runtime.jit_off(true, true)
 
 local select, type = host.select, host.type
+local next = traversal.next
 local check, visit = arguments.check_world, loops.visit
 
 local UPDATE = "update"
@@ -260,7 +262,7 @@ return {
   ---@return integer
   count = function(world)
     local count = 0
-    for _, listed in host.next, world._phases do
+    for _, listed in next, world._phases do
       count = count + #listed - listed.removed
     end
     return count

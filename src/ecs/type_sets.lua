@@ -11,8 +11,10 @@ local events = require("ecs.events")
 local filters = require("ecs.filters")
 local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
+local traversal = require("support.traversal")
 
-local next, setmetatable, table = host.next, host.setmetatable, host.table
+local setmetatable, table = host.setmetatable, host.table
+local next = traversal.next
 local enter, leave = ordered_list.enter, ordered_list.leave
 
 ---@class fastclass.TypeSet

@@ -9,9 +9,11 @@ local key_name = require("support.key_name")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
+local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
 
-local next, select, setmetatable, type = host.next, host.select, host.setmetatable, host.type
+local select, setmetatable, type = host.select, host.setmetatable, host.type
+local next = traversal.next
 local BIRTH, check, occupy, remove_entity =
   type_sets.BIRTH, arguments.check_world, slots.occupy, detach.entity
 

@@ -1,7 +1,9 @@
 -- The module that `require "fastclass.heap"` returns. The allocator is in src/vm/heap.
 local host = require("support.host")
+local traversal = require("support.traversal")
 
-local error, next, type = host.error, host.next, host.type
+local error, type = host.error, host.type
+local next = traversal.next
 
 ---@type { enable?: (fun(huge_pages: boolean): string?), statistics?: fun(): integer?, integer? }
 local native = ...

@@ -2,8 +2,10 @@
 -- shape, and metatables are shared. It does not recurse, so any depth will do.
 local host = require("support.host")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
-local getmetatable, next, setmetatable, type = host.getmetatable, host.next, host.setmetatable, host.type
+local getmetatable, setmetatable, type = host.getmetatable, host.setmetatable, host.type
+local next = traversal.next
 
 ---The native copy returns nothing when Lua must do the work. If `is_special` is given, that includes two cases: it is true
 ---of some table's metatable, or a nested table holds a function and so may be a class.

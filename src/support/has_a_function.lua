@@ -1,7 +1,9 @@
 -- Whether any raw value of a table is a function. Classes and scripts have some, and plain data has none.
 local host = require("support.host")
+local traversal = require("support.traversal")
 
-local next, type = host.next, host.type
+local type = host.type
+local next = traversal.next
 
 ---@param value table
 ---@return boolean

@@ -61,8 +61,8 @@ local host = {
   version = field(globals, "_VERSION", "string"),
   assert = assert, error = error, getmetatable = getmetatable, rawget = rawget, rawset = rawset,
   setmetatable = setmetatable, type = type,
-  ---@type fun(source: table, key?: any): any, any
-  next = field(globals, "next", "function") or pairs({}),
+  ---Loops take their `next` from `support/traversal.lua`.
+  builtin_next = field(globals, "next", "function") or pairs({}),
   collectgarbage = needed("_G", "collectgarbage"), rawequal = needed("_G", "rawequal"),
   select = needed("_G", "select"), tonumber = needed("_G", "tonumber"), tostring = needed("_G", "tostring"),
   pcall = needed("_G", "pcall"), xpcall = needed("_G", "xpcall"),

@@ -22,7 +22,7 @@ end
 runtime.is_luajit = is_luajit()
 
 ---LuaJIT has a special instruction for `for ... in pairs(t)`. Builds from before August 2023, which call themselves
----2.1.0-beta3, can repeat it for ever when its trace is left inside a finalizer.
+---2.1.0-beta3, can repeat it for ever inside a finalizer, and some compile it to code that crashes.
 runtime.has_faulty_pairs = runtime.is_luajit
   and (host.jit_version or "LuaJIT 2.1.0-beta3") == "LuaJIT 2.1.0-beta3"
 

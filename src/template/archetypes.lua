@@ -4,8 +4,10 @@ local key_name = require("support.key_name")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local reload = require("template.reload")
+local traversal = require("support.traversal")
 
 local error, type = host.error, host.type
+local next = traversal.next
 
 local archetypes = {}
 
@@ -47,7 +49,7 @@ end
 ---@param fresh table
 ---@param script table
 function archetypes.move(fresh, script)
-  for name, overrides in host.next, overrides_of[fresh] or {} do
+  for name, overrides in next, overrides_of[fresh] or {} do
     overrides_of[script] = overrides_of[script] or {}
     overrides_of[script][name] = overrides
   end

@@ -8,8 +8,10 @@ local override = require("template.overrides")
 local properties = require("template.properties")
 local recording = require("support.recording")
 local scripts = require("template.scripts")
+local traversal = require("support.traversal")
 
-local error, getmetatable, ipairs, next = host.error, host.getmetatable, host.ipairs, host.next
+local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
+local next = traversal.next
 local rawget, setmetatable, table, type = host.rawget, host.setmetatable, host.table, host.type
 local copy_quickly, needs_lua = properties.copy_quickly, properties.needs_lua
 

@@ -7,9 +7,10 @@ local identity = require("template.identity")
 local properties = require("template.properties")
 local subscript = require("support.subscript")
 local text = require("template.text")
+local traversal = require("support.traversal")
 
-local error, getmetatable, next, rawget, type =
-  host.error, host.getmetatable, host.next, host.rawget, host.type
+local error, getmetatable, rawget, type = host.error, host.getmetatable, host.rawget, host.type
+local next, pairs = traversal.next, traversal.pairs
 local has_identity, is_plain = identity.has, identity.is_plain_data
 
 ---Overrides nested this deep are taken for a cycle.

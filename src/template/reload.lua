@@ -4,8 +4,10 @@
 -- replaces those references. The search is bounded, as a game's heap is large. For any reference that it does not
 -- reach, the fresh table is emptied and forwards to the script.
 local host = require("support.host")
+local traversal = require("support.traversal")
 
-local next, rawequal, rawget, rawset, type = host.next, host.rawequal, host.rawget, host.rawset, host.type
+local rawequal, rawget, rawset, type = host.rawequal, host.rawget, host.rawset, host.type
+local next = traversal.next
 local getupvalue, setupvalue = host.debug.getupvalue, host.debug.setupvalue
 
 ---How many references the search looks at, nearest first: in all, and in any one table.

@@ -12,10 +12,12 @@ local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
 local snapshot = require("tracking.snapshot")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local ipairs, next, rawequal, rawget = host.ipairs, host.next, host.rawequal, host.rawget
+local ipairs, rawequal, rawget = host.ipairs, host.rawequal, host.rawget
+local next = traversal.next
 local setmetatable, table, type = host.setmetatable, host.table, host.type
 
 ---Instances and small tables gain a few fields as a matter of course. So a table of under LARGE entries has grown only

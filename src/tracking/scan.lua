@@ -10,10 +10,12 @@ local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
 local snapshot = require("tracking.snapshot")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local error, next, setmetatable, type = host.error, host.next, host.setmetatable, host.type
+local error, setmetatable, type = host.error, host.setmetatable, host.type
+local next = traversal.next
 
 local scan = {}
 

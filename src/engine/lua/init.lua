@@ -3,8 +3,10 @@
 local host = require("support.host")
 local props = require("engine.lua.props")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
-local getmetatable, next = host.getmetatable, host.next
+local getmetatable = host.getmetatable
+local next = traversal.next
 local table_new, table_clear = runtime.table_extension("new"), runtime.table_extension("clear")
 
 ---@type fastclass.Engine

@@ -1,13 +1,15 @@
 -- Lists the strong references that one object holds, with their names. It runs no metamethod.
 local host = require("support.host")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
 ---@type table<string, any>
 local native = ...
 
-local coroutine, debug, next, rawget, type = host.coroutine, host.debug, host.next, host.rawget, host.type
+local coroutine, debug, rawget, type = host.coroutine, host.debug, host.rawget, host.type
+local next = traversal.next
 local metatable_of, get_environment = host.real_metatable, debug.getfenv
 
 ---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.

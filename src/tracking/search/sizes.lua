@@ -2,10 +2,11 @@
 local host = require("support.host")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local next = host.next
+local next = traversal.next
 
 local has_small_nodes = runtime.is_luajit or host.version == "Lua 5.4" or host.version == "Lua 5.5"
 

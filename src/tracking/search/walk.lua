@@ -9,10 +9,12 @@ local markers = require("support.dialects").markers
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
+local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local next, pcall, rawget, type = host.next, host.pcall, host.rawget, host.type
+local pcall, rawget, type = host.pcall, host.rawget, host.type
+local next = traversal.next
 local get_metatable, get_upvalue, get_environment =
   references.metatable_of, host.debug.getupvalue, host.debug.getfenv
 local IS_OBJECT, HAS_EPHEMERONS, LONG_STRING = references.IS_OBJECT, runtime.has_ephemerons, sizes.LONG_STRING
