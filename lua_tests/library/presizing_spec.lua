@@ -67,6 +67,13 @@ describe("presizing instances", function()
 
   local it_if_presizing = h.it_if(h.presizes(), "only the direct engine has key templates", it, pending)
 
+  it_if_presizing("begins although the collector steps while the first sample is copied", function()
+    -- A large copy is the likeliest allocation to start a step.
+    for _ = 1, 300 do
+      assert(h.key_template(h.warmed(Class(fill), 65)))
+    end
+  end)
+
   it_if_presizing("follows instances that become larger", function()
     local class = h.warmed(Class(fill), 1)
     for _ = 1, 600 do

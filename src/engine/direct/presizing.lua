@@ -91,20 +91,22 @@ return function(native)
 
     if sizes.wait > 0 then
       return sizes -- The sample's constructor made other instances, which ended the series.
-    elseif not sizes.samples then
-      sizes.template, sizes.fields = is_usable and copy_keys(sample) or nil, fields
-      sizes.wait, sizes.samples = SECOND_WAIT, 0
     elseif not is_usable then
       sizes.template = nil
-      end_series(sizes)
-    else
-      if sizes.samples == 0 or fields < sizes.fields then
-        sizes.template, sizes.fields = copy_keys(sample), fields
+    elseif (sizes.samples or 0) == 0 or fields < sizes.fields then
+      local template = copy_keys(sample)
+      if not template then
+        return sizes -- A step of the collector spoilt the copy. `wait` is still 0, so the next instance is a sample.
       end
+      sizes.template, sizes.fields = template, fields
+    end
+
+    if not sizes.samples then
+      sizes.wait, sizes.samples = SECOND_WAIT, 0
+    elseif is_usable and sizes.samples + 1 < SAMPLES_IN_SERIES then
       sizes.samples = sizes.samples + 1
-      if sizes.samples == SAMPLES_IN_SERIES then
-        end_series(sizes)
-      end
+    else
+      end_series(sizes)
     end
     return sizes
   end

@@ -18,8 +18,9 @@ pub enum Contents {
 }
 
 impl<const UPVALUES: u8> Direct<'_, UPVALUES> {
-    /// Copies the table at a positive index. It fails if a finalizer resized that table meanwhile, and for
-    /// `Everything` if most of its capacity is unused. Stack: -> the copy, or nothing
+    /// Copies the table at a positive index. Making the copy may step the collector, so it fails if that marked the
+    /// copy or a finalizer resized the source. For `Everything` it also fails if most of the capacity is unused.
+    /// Stack: -> the copy, or nothing
     #[inline(always)]
     pub fn push_node_copy(&mut self, source: Index, contents: Contents) -> Option<()> {
         let (items, nodes) = capacity_of_copy(self.frame().get(source).table()?, contents)?;
