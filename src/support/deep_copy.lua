@@ -19,11 +19,14 @@ local RAW_STEP = pairs({})
 ---On stock Lua any call may run finalizers, and on LuaJIT only making a table.
 local STEPS_MAY_COLLECT = not runtime.is_luajit
 
----An empty table for the copy. On LuaJIT it gets the source's size, as counting costs less than growing.
+---On LuaJIT, counting a table's keys costs less than growing its copy, unless the loop has to do without ITERN.
+local IS_COUNTING_CHEAP = runtime.is_luajit and not runtime.has_faulty_pairs
+
+---An empty table for the copy, of the source's size where that pays.
 ---@param source table
 ---@return table
 local function empty_copy_of(source)
-  if not table_new then
+  if not (table_new and IS_COUNTING_CHEAP) then
     return {}
   end
   local count, items = 0, 0
