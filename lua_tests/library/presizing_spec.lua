@@ -9,8 +9,7 @@ local function fill(self, count)
   self.unset, self.prop = nil, 1
 end
 
--- Counts what dropping the instances frees. Making them also grows the class, and LuaJIT's compiler
--- buffers by an amount that differs from run to run.
+-- Counts what dropping the instances frees. Making them also grows the class.
 local function bytes_per_instance(define, props, count, prepare)
   local class, objects = define(fill, nil, props), {}
   prepare(class)

@@ -142,11 +142,16 @@ function helpers.collect()
   until collectgarbage("count") >= before
 end
 
--- How many bytes stay in use after `action`, whose result is kept until then.
+-- How many bytes stay in use after `action`, whose result is kept until then. LuaJIT's compiler is off meanwhile:
+-- its buffers never shrink, and grow by up to 100 KB by the luck of a trace.
 function helpers.bytes_kept(action)
+  local jit = rawget(_G, "jit") or { on = helpers.nothing, off = helpers.nothing }
   helpers.collect()
   local before = collectgarbage("count")
-  local kept = action()
+  jit.off()
+  local succeeded, kept = pcall(action)
+  jit.on()
+  assert(succeeded, kept)
   helpers.collect()
   return (collectgarbage("count") - before) * 1024, kept
 end
