@@ -9,6 +9,12 @@ local collector = {}
 ---How many calls of `with_gc_stopped` are under way.
 local stops = 0
 
+---Less garbage than this, in KB, is never worth a collection.
+local MIN_GARBAGE = 8192
+
+---What `note_garbage` was told of since the last collection, in KB.
+local garbage = 0
+
 ---@return boolean
 local function is_running()
   if stops > 0 then
@@ -21,9 +27,21 @@ end
 function collector.collect()
   local was_running = is_running()
   collectgarbage()
+  garbage = 0
   -- LuaJIT starts the collector again after a collection.
   if not was_running then
     collectgarbage("stop")
+  end
+end
+
+---For garbage that can outgrow the heap while `with_gc_stopped` runs. It is collected once it is half of all memory,
+---so finalizers may run in this call.
+---@param bytes integer
+function collector.note_garbage(bytes)
+  garbage = stops > 0 and garbage + bytes / 1024 or 0
+  -- Inside a finalizer, Lua 5.4 gives no count.
+  if garbage > MIN_GARBAGE and garbage > (collectgarbage("count") or 0) / 2 then
+    collector.collect()
   end
 end
 

@@ -1,5 +1,9 @@
 //! The native part of `fastclass.tracking`.
 
+pub mod names {
+    pub mod chunks;
+}
+
 pub mod search {
     pub mod references;
 }

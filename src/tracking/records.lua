@@ -170,8 +170,12 @@ function records.census()
   local is_alive = collect_instances()
   return (
     collector.with_gc_stopped(function()
-      local list, describe = {}, names.describer()
+      -- Naming a class may run finalizers, which may record more classes, so the loop is over a copy.
+      local list, describe, recorded = {}, names.describer(), {}
       for class, record in next, by_class do
+        recorded[class] = record
+      end
+      for class, record in next, recorded do
         local count = 0
         for instance in next, record.instances do
           count = count + (is_alive[instance] and 1 or 0)

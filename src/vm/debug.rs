@@ -103,6 +103,21 @@ impl<A: Access> Stack<'_, A> {
         }
     }
 
+    /// The address of a function's chunk name, and the line where it starts, which is 0 for a C function.
+    /// Stack: unchanged
+    pub fn definition_of(&mut self, function: Index) -> Option<(usize, usize)> {
+        if self.kind(function) != Kind::Function {
+            return None;
+        }
+        let mut activation = Activation::new();
+        self.push_value(function);
+        // The ">" makes it describe, and pop, the function on top.
+        api!(self, lua_getinfo, c">S".as_ptr(), activation.record());
+        // SAFETY: lua_getinfo has filled these in.
+        let (source, line) = unsafe { ((*activation.record()).source, (*activation.record()).linedefined) };
+        Some((source as usize, line.try_into().unwrap_or(0)))
+    }
+
     /// The chunk name and current line of the Lua function `level` frames up. Lua 5.1's placeholder for a tail
     /// call is skipped, as later versions have none.
     pub fn position_of(&self, level: u8) -> Option<(&[u8], u32)> {

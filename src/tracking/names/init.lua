@@ -1,4 +1,5 @@
 -- What a class is called, and where it or a function was defined.
+local chunks = require("tracking.names.chunks")
 local dialects = require("support.dialects")
 local excluded = require("tracking.search.excluded")
 local host = require("support.host")
@@ -35,12 +36,11 @@ local function place_of(code)
   local line, chunk
   if type(code) == "string" then
     line, chunk = code:match("^(%d+):(.*)")
-  elseif type(code) == "function" and debug.getinfo then
-    local info = debug.getinfo(code, "S")
-    line, chunk = info.linedefined, info.source
+  elseif type(code) == "function" then
+    chunk, line = chunks.definition_of(code)
   end
   line = tonumber(line)
-  if not line or line < 1 then
+  if not (chunk and line) or line < 1 then
     return nil
   end
   -- The game names its chunks after their files, without the "@".
