@@ -81,3 +81,27 @@ describe("a large chunk that was loaded from a string", function()
     assert.equal("Left\tRite\n", output)
   end)
 end)
+
+describe("a long line", function()
+  local function naming(source)
+    return ([[
+      run(%s)
+      for _, row in ipairs(measure(tracking.scan)) do
+        if row.class == getmetatable(Kept[1]) then print(row.name) end
+      end]]):format(source)
+  end
+
+  it("is read in little memory where a class is defined after many calls", function()
+    assert_small(
+      "Last",
+      naming([[minified("v# = type(#)") .. " local Last = Class(function() end) Kept[1] = Last()"]])
+    )
+  end)
+
+  it("is read in little memory where it is above a class", function()
+    assert_small(
+      "Last",
+      naming([[minified("v# = type(#)") .. PADDING .. "\nlocal Last = Class(function() end) Kept[1] = Last()"]])
+    )
+  end)
+end)

@@ -47,17 +47,19 @@ local function variable_in(lines, place)
     return nil
   end
   local code, found, fallback = above .. line, nil, nil
+  -- Positions, as cutting a minified line at each of its calls would take quadratic time.
+  local last_closing, last_function = above:match("^.*()%)") or 0, above:match("^.*()function") or 0
+  local first_function = code:find("function", #above + 1, true) or #code
   for name, callee, opening in code:gmatch("%f[%w_]([%a_][%w_.]*)%s*=%s*([%a_][%w_.]*)%s*()%(") do
     -- A call that starts further up counts if its arguments have only just begun.
-    local arguments = above:sub(opening + 1)
-    if opening > #above or not (arguments:find("%)") or arguments:find("function")) then
+    if opening > last_closing and opening > last_function then
       if callee:lower():find("class") then
         if found and opening > #above then
           -- Lua gives no column, so with two classes on a line there is no telling which is meant.
           return nil
         end
         found = name
-      elseif callee ~= "function" and not code:sub(#above, opening):find("function") then
+      elseif callee ~= "function" and opening <= first_function then
         fallback = fallback or name
       end
     end
