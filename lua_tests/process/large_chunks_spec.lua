@@ -71,6 +71,15 @@ describe("a large chunk that was loaded from a string", function()
     )
   end)
 
+  it("is not kept by each of its classes that has no constructor", function()
+    assert_small(
+      "500",
+      [[
+      measure(function() run(minified("Kept[#] = Class({})")) end)
+      print(#Kept)]]
+    )
+  end)
+
   it("is not mistaken for another of the same length and beginning", function()
     local output = lua(PRELUDE .. [[
       run(PADDING .. "\nlocal Left = Class(function() end) Kept[1] = Left()")

@@ -9,6 +9,9 @@ local host = require("support.host")
 local native = ...
 local getinfo = host.debug.getinfo
 
+---A longer name is the text of a string chunk, which each class would keep a copy of. origin.rs has the same limit.
+local MAX_CHUNK_NAME = 245
+
 ---@param level integer of a running function, counted from the caller of this one
 ---@return string? position "LINE:CHUNKNAME"
 local function position_of(level)
@@ -20,7 +23,7 @@ local function position_of(level)
   if info and info.what == "tail" then
     info = getinfo(level + 2, "Sl")
   end
-  if info and info.currentline > 0 then
+  if info and info.currentline > 0 and #info.source <= MAX_CHUNK_NAME then
     return info.currentline .. ":" .. info.source
   end
 end
