@@ -110,7 +110,9 @@ describe("a long line", function()
   it("is read in little memory where it is above a class", function()
     assert_small(
       "Last",
-      naming([[minified("v# = type(#)") .. PADDING .. "\nlocal Last = Class(function() end) Kept[1] = Last()"]])
+      naming(
+        [[minified("v# = type(#)") .. PADDING .. "\nlocal Last = Class(function() end) Kept[1] = Last()"]]
+      )
     )
   end)
 end)
