@@ -1,7 +1,8 @@
--- Says in which chunk, and on which line, a function was defined.
+-- Finds the chunk (the file or string of code) that a function was defined in, and its first line there.
 --
--- The name of a chunk that was loaded from a string is its whole text, and from Lua 5.2 on `debug.getinfo` makes a
--- new copy of it at each call. Here all the functions of a chunk share one copy.
+-- A chunk that is loaded from a string without a name gets its whole text as its name. From Lua 5.2 on,
+-- `debug.getinfo` returns a new copy of that text at each call, which adds up over thousands of functions. This
+-- module keeps one copy for each chunk.
 local collector = require("tracking.collector")
 local excluded = require("tracking.search.excluded")
 local host = require("support.host")
@@ -13,12 +14,13 @@ runtime.jit_off(true, true)
 local native = ...
 local getinfo, setmetatable = host.debug.getinfo, host.setmetatable
 
----Lua 5.2 brought both ephemerons and long strings that are not interned.
+---Whether `getinfo` copies a long chunk name. That began in Lua 5.2, as ephemerons did, so one test serves for both.
 local COPIES_NAMES = runtime.has_ephemerons
 
 local chunks = {}
 
----One function of each chunk. A key may be an address, which is that chunk's only while the function is alive.
+---For each chunk, a function of it whose chunk name we already have. The values are weak so that an entry goes
+---when its function does: a key can be a memory address, which Lua may then reuse for another chunk.
 ---@type table<string, function>
 local function_by_key = excluded.add(setmetatable({}, { __mode = "v" }))
 
@@ -28,30 +30,49 @@ local name_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@type table<function, integer>
 local line_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 
+---The native library tells chunks apart by address, so `getinfo` is called only for a new chunk.
+---@param code function
+---@return string name
+---@return integer line
+local function look_up_natively(code)
+  ---@cast getinfo -nil
+  local key, line = native.chunk_key(code)
+  local name = name_by_function[function_by_key[key]]
+  if not name then
+    name, function_by_key[key] = getinfo(code, "S").source, code
+  end
+  return name, line
+end
+
+---Plain Lua has to call `getinfo` for every function. If we already have the same name, the new copy is dropped.
+---@param code function
+---@return string name
+---@return integer line
+local function look_up_in_lua(code)
+  ---@cast getinfo -nil
+  local info = getinfo(code, "S")
+  local copy = info.source
+  -- Hashing the whole text would be slow. Two chunks can have the same short key, so the names are compared too.
+  local key = #copy .. copy:sub(1, 100) .. copy:sub(-100)
+  local name = name_by_function[function_by_key[key]]
+  if name ~= copy then
+    name, function_by_key[key] = copy, code
+  elseif COPIES_NAMES then
+    collector.note_garbage(#copy)
+  end
+  return name, info.linedefined
+end
+
+local look_up = native.chunk_key and look_up_natively or look_up_in_lua
+
 ---@param code function
 ---@return string? name of its chunk, or nil without the `debug` library
 ---@return integer? line
 function chunks.definition_of(code)
-  if name_by_function[code] or not getinfo then
-    return name_by_function[code], line_by_function[code]
+  if getinfo and not name_by_function[code] then
+    name_by_function[code], line_by_function[code] = look_up(code)
   end
-  local key, line, copy
-  if native.chunk_key then
-    key, line = native.chunk_key(code)
-  else
-    -- Plain Lua cannot avoid the copy, but can drop it. This key is quick to hash, and two chunks may share it.
-    local info = getinfo(code, "S")
-    copy, line = info.source, info.linedefined
-    key = #copy .. copy:sub(1, 100) .. copy:sub(-100)
-  end
-  local name = name_by_function[function_by_key[key]]
-  if not name or copy and copy ~= name then
-    name, function_by_key[key] = copy or getinfo(code, "S").source, code
-  elseif copy and COPIES_NAMES then
-    collector.note_garbage(#copy)
-  end
-  name_by_function[code], line_by_function[code] = name, line
-  return name, line
+  return name_by_function[code], line_by_function[code]
 end
 
 return chunks
