@@ -5,8 +5,10 @@ use crate::vm::{Index, Kind, Results, Stack};
 
 /// Enough for any line number.
 const DIGITS: usize = 10;
-/// A longer chunk name is the text of a string chunk, which is not worth copying.
-const CAPACITY: usize = 256;
+/// Keep it equal to `MAX_CHUNK_NAME` in `origin.lua`, which says why there is a limit.
+const MAX_CHUNK_NAME: usize = 245;
+/// Room for "LINE:CHUNKNAME".
+const CAPACITY: usize = DIGITS + 1 + MAX_CHUNK_NAME;
 
 /// Stack: unchanged
 pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
