@@ -74,7 +74,7 @@ end
 ---@return string place its file and first line
 function mods.place_of(code)
   local info = debug.getinfo(code, "S")
-  -- The name of a chunk that was loaded from a string is its text, which may be one very long line.
+  -- Code that is loaded from a string has its whole text as its `source`, so only the start is searched.
   local file = info.source:sub(1, 256):match("^[@=]?([^\r\n]*)")
   return ("%s:%d"):format(#file > 200 and file:sub(1, 40) .. "..." or file, info.linedefined)
 end

@@ -12,7 +12,7 @@ local stops = 0
 ---Less garbage than this, in KB, is never worth a collection.
 local MIN_GARBAGE = 8192
 
----What `note_garbage` was told of since the last collection, in KB.
+---How much garbage, in KB, callers have reported through `note_garbage` since the last collection.
 local garbage = 0
 
 ---@return boolean
@@ -34,12 +34,12 @@ function collector.collect()
   end
 end
 
----For garbage that can outgrow the heap while `with_gc_stopped` runs. It is collected once it is half of all memory,
----so finalizers may run in this call.
+---Inside `with_gc_stopped` nothing is freed, so code that drops large values reports their size here. When they add
+---up to half of the memory in use, this runs a full collection, which may call finalizers.
 ---@param bytes integer
 function collector.note_garbage(bytes)
   garbage = stops > 0 and garbage + bytes / 1024 or 0
-  -- Inside a finalizer, Lua 5.4 gives no count.
+  -- On Lua 5.4, `collectgarbage("count")` returns nil inside a finalizer.
   if garbage > MIN_GARBAGE and garbage > (collectgarbage("count") or 0) / 2 then
     collector.collect()
   end

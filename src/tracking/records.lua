@@ -170,7 +170,8 @@ function records.census()
   local is_alive = collect_instances()
   return (
     collector.with_gc_stopped(function()
-      -- Naming a class may run finalizers, which may record more classes, so the loop is over a copy.
+      -- `describe` can run a collection, and a finalizer can then add a class to `by_class`. Lua does not allow new
+      -- keys in a table during a loop over it, so we loop over a copy.
       local list, describe, recorded = {}, names.describer(), {}
       for class, record in next, by_class do
         recorded[class] = record

@@ -103,7 +103,7 @@ impl<A: Access> Stack<'_, A> {
         }
     }
 
-    /// The address of a function's chunk name, and the line where it starts, which is 0 for a C function.
+    /// Where a function was defined: the address of its chunk name, and its first line. A C function has line 0.
     /// Stack: unchanged
     pub fn definition_of(&mut self, function: Index) -> Option<(usize, usize)> {
         if self.kind(function) != Kind::Function {
@@ -111,7 +111,7 @@ impl<A: Access> Stack<'_, A> {
         }
         let mut activation = Activation::new();
         self.push_value(function);
-        // The ">" makes it describe, and pop, the function on top.
+        // With ">", lua_getinfo pops the function from the stack and describes that one.
         api!(self, lua_getinfo, c">S".as_ptr(), activation.record());
         // SAFETY: lua_getinfo has filled these in.
         let (source, line) = unsafe { ((*activation.record()).source, (*activation.record()).linedefined) };

@@ -1,4 +1,5 @@
-//! Lets `chunks.lua` tell which chunk a function is from without copying the chunk's name.
+//! The native part of `chunks.lua`. The functions of a chunk all point to one chunk name, so its address identifies
+//! the chunk, and the name, which can be very long, need not be copied.
 
 use crate::vm::self_check::Verified;
 use crate::vm::{Index, Results, Stack};
@@ -8,7 +9,7 @@ pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
     lua.set_function(functions, "chunk_key", chunk_key);
 }
 
-/// Stack: function -> the address of its chunk's name as a string, and its first line
+/// Stack: function -> a key for its chunk (the bytes of that address), the function's first line
 extern "C-unwind" fn chunk_key(mut lua: Stack) -> Results {
     lua.set_top(1);
     let Some((address, line)) = lua.definition_of(1) else { return lua.results(0) };

@@ -47,7 +47,8 @@ local function variable_in(lines, place)
     return nil
   end
   local code, found, fallback = above .. line, nil, nil
-  -- Positions, as cutting a minified line at each of its calls would take quadratic time.
+  -- A minified line can have thousands of calls. Searching the text again for each would take quadratic time, so
+  -- these positions are found once and the loop only compares them.
   local last_closing, last_function = above:match("^.*()%)") or 0, above:match("^.*()function") or 0
   local first_function = code:find("function", #above + 1, true) or #code
   for name, callee, opening in code:gmatch("%f[%w_]([%a_][%w_.]*)%s*=%s*([%a_][%w_.]*)%s*()%(") do
