@@ -74,7 +74,7 @@ end
 ---@return string place its file and first line
 function mods.place_of(code)
   local info = debug.getinfo(code, "S")
-  -- Code that is loaded from a string has its whole text as its `source`, so only the start is searched.
+  -- For code that was loaded from a string, `source` is the whole text. We need only the start of its first line.
   local file = info.source:sub(1, 256):match("^[@=]?([^\r\n]*)")
   return ("%s:%d"):format(#file > 200 and file:sub(1, 40) .. "..." or file, info.linedefined)
 end

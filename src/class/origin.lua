@@ -9,8 +9,8 @@ local host = require("support.host")
 local native = ...
 local getinfo = host.debug.getinfo
 
----Code that is loaded from a string can have its whole text as its chunk name. Every class would keep a copy of
----that, so no position is recorded when the name is longer than this. Keep it equal to the limit in origin.rs.
+---Code that is loaded from a string can have its whole text as its chunk name, and each class's position would hold
+---a copy of that text. So a longer name than this gives no position. origin.rs has the same limit.
 local MAX_CHUNK_NAME = 245
 
 ---@param level integer of a running function, counted from the caller of this one

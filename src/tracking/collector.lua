@@ -9,7 +9,7 @@ local collector = {}
 ---How many calls of `with_gc_stopped` are under way.
 local stops = 0
 
----Less garbage than this, in KB, is never worth a collection.
+---`note_garbage` runs no collection until more than this many KB have been reported.
 local MIN_GARBAGE = 8192
 
 ---How much garbage, in KB, callers have reported through `note_garbage` since the last collection.
@@ -34,8 +34,8 @@ function collector.collect()
   end
 end
 
----Inside `with_gc_stopped` nothing is freed, so code that drops large values reports their size here. When they add
----up to half of the memory in use, this runs a full collection, which may call finalizers.
+---Call this with the size of a large value that you have discarded. Inside `with_gc_stopped` such values pile up,
+---so once they are half of the memory in use, this runs a full collection. That may call finalizers.
 ---@param bytes integer
 function collector.note_garbage(bytes)
   garbage = stops > 0 and garbage + bytes / 1024 or 0
@@ -46,6 +46,7 @@ function collector.note_garbage(bytes)
 end
 
 ---Runs `work` with the collector stopped, so that no finalizer edits a table while it is being read.
+---Finalizers can still run if `work` calls `note_garbage`, as naming a class or a function may do.
 ---@generic T
 ---@param work fun(): T?
 ---@return T

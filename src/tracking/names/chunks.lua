@@ -14,13 +14,15 @@ runtime.jit_off(true, true)
 local native = ...
 local getinfo, setmetatable = host.debug.getinfo, host.setmetatable
 
----Whether `getinfo` copies a long chunk name. That began in Lua 5.2, as ephemerons did, so one test serves for both.
+---True on Lua 5.2 and later, where `getinfo` returns a new copy of a long chunk name at each call.
+---`has_ephemerons` is used only because it is true on the same versions.
 local COPIES_NAMES = runtime.has_ephemerons
 
 local chunks = {}
 
----For each chunk, a function of it whose chunk name we already have. The values are weak so that an entry goes
----when its function does: a key can be a memory address, which Lua may then reuse for another chunk.
+---Maps a key that identifies a chunk to a function from that chunk, whose chunk name is in `name_by_function`.
+---The key can be a memory address, which Lua may reuse once the chunk is freed. So the values are weak, and an
+---entry is removed when its function is collected.
 ---@type table<string, function>
 local function_by_key = excluded.add(setmetatable({}, { __mode = "v" }))
 
@@ -30,7 +32,7 @@ local name_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@type table<function, integer>
 local line_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 
----The native library tells chunks apart by address, so `getinfo` is called only for a new chunk.
+---The native library gives a chunk's key without copying its name, so `getinfo` is called only for a new chunk.
 ---@param code function
 ---@return string name
 ---@return integer line
@@ -52,7 +54,8 @@ local function look_up_in_lua(code)
   ---@cast getinfo -nil
   local info = getinfo(code, "S")
   local copy = info.source
-  -- Hashing the whole text would be slow. Two chunks can have the same short key, so the names are compared too.
+  -- Lua would hash the whole name if it were the table key, so the key is the name's length and its two ends.
+  -- Different chunks can get the same key, so we also compare the full names.
   local key = #copy .. copy:sub(1, 100) .. copy:sub(-100)
   local name = name_by_function[function_by_key[key]]
   if name ~= copy then

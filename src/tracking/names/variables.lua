@@ -47,8 +47,9 @@ local function variable_in(lines, place)
     return nil
   end
   local code, found, fallback = above .. line, nil, nil
-  -- A minified line can have thousands of calls. Searching the text again for each would take quadratic time, so
-  -- these positions are found once and the loop only compares them.
+  -- The loop needs to know whether a ")" or a "function" lies between a call and the class's line, and whether a
+  -- "function" comes before the call on that line. We find those positions once, here: a minified line can have
+  -- thousands of calls, and a search for each call would take quadratic time.
   local last_closing, last_function = above:match("^.*()%)") or 0, above:match("^.*()function") or 0
   local first_function = code:find("function", #above + 1, true) or #code
   for name, callee, opening in code:gmatch("%f[%w_]([%a_][%w_.]*)%s*=%s*([%a_][%w_.]*)%s*()%(") do

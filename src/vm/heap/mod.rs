@@ -1,8 +1,8 @@
 //! A heap for the small blocks of one Lua state, in front of Lua's own allocator.
 //!
-//! It is written here and not taken from mimalloc, because a Lua module is a guest in its host's process. mimalloc sets
-//! itself up as soon as the library loads, and changes settings of the whole process. It also gains less in the game,
-//! as `make game` shows.
+//! We do not use mimalloc for this. It initializes itself as soon as the library loads and changes process-wide
+//! settings, which a Lua module should not do to the program that loads it. It also speeds up the game's scripts less
+//! than this heap does, as `make game` shows.
 //!
 //! This file installs a heap in a state and finds it again. From the top down, the others are:
 //!
