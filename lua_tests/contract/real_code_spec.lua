@@ -216,6 +216,37 @@ describe("real code", function()
     assert.matches("Cannot change read only property", h.error_of(class.__newindex, object, "inst", "other"))
   end)
 
+  -- Up to Lua 5.3.4, such a key is freed while its node still calls it a string. One this long goes back to the
+  -- system, so that reading it crashes even without a sanitizer.
+  local function set_and_clear_key(cache, id)
+    local key = ("loading"):rep(20000) .. id
+    cache[key] = true
+    cache[key] = nil
+  end
+
+  it("makes a weak cache, whose constructor sets and clears computed keys #slow", function()
+    local Cache = Class(function(self, id)
+      self.id, self.hits, self.misses = id, 0, 0
+      set_and_clear_key(self, id)
+      collectgarbage()
+    end)
+    Cache.__mode = "kv"
+    for id = 1, 70 do
+      assert.same({ "hits", "id", "misses" }, h.sorted_keys(Cache(id)))
+    end
+  end)
+
+  it("inherits from a weak table that has had computed keys, or takes it as props", function()
+    local weak = setmetatable({ a = print, b = print, c = print, d = print, e = print }, { __mode = "kv" })
+    for id = 1, 3 do
+      set_and_clear_key(weak, id)
+    end
+    collectgarbage()
+    local child, with_props = Class(weak), Class(nil, nil, weak)()
+    collectgarbage()
+    assert.same({ print, { nil, print } }, { child.e, with_props._.e })
+  end)
+
   it("raises tables from constructors and setters", function()
     local problem = {}
     local function raise()

@@ -108,6 +108,36 @@ operation(30, function(m)
   end
 end)
 
+-- Weak instances, whose constructor sets keys that nothing else holds and clears them again. One then serves as a
+-- base, which copies it. They stay out of the pool, as the two sides would lose their contents at different times.
+operation(1, function(m)
+  local fields, passing, stamp = m:random(6), m:random(4), ("k"):rep(m:random(60))
+  local class = m.api.Class(function(self, id)
+    for field = 1, fields do
+      self["field" .. field] = id
+    end
+    for key = 1, passing do
+      self[stamp .. id .. key] = true
+    end
+    for key = 1, passing do
+      self[stamp .. id .. key] = nil
+    end
+    collectgarbage("step", 0)
+  end)
+  class.__mode = m:pick({ "kv", "kv", "k", "v" })
+  local last
+  for id = 1, 40 do
+    last = class(id)
+  end
+  if m:one_in(4) then
+    collectgarbage()
+  end
+  local child = m.api.Class(last)
+  m.api.ClassRegistry[class], m.api.ClassRegistry[child] = nil, nil
+  collectgarbage("step", 0)
+  return contents(m, last), child.field1
+end)
+
 operation(130, function(m)
   return m:pick(m.objects)[m:key()]
 end)

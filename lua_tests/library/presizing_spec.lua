@@ -66,11 +66,12 @@ describe("presizing instances", function()
 
   local it_if_presizing = h.it_if(h.presizes(), "only the direct engine has key templates", it, pending)
 
-  it_if_presizing("begins although the collector steps while the first sample is copied", function()
-    -- A large copy is the likeliest allocation to start a step.
-    for _ = 1, 300 do
-      assert(h.key_template(h.warmed(Class(fill), 65)))
-    end
+  it_if_presizing("takes no key whose value was set to nil", function()
+    local class = h.warmed(Class(function(self)
+      self.kept, self.passing = 1, 2
+      self.passing = nil
+    end))
+    assert.same({ kept = true }, h.key_template(class))
   end)
 
   it_if_presizing("follows instances that become larger", function()

@@ -1,7 +1,7 @@
 //! Looks at constructed instances for `presizing.lua`, which explains key templates.
 
 use crate::support::fast_path::{SHARED, fall_back};
-use crate::vm::view::{Contents, Direct, Frame, Table};
+use crate::vm::view::{Direct, Frame, Table};
 use crate::vm::{Index, Results};
 
 const INSTANCE: Index = 1;
@@ -32,12 +32,6 @@ pub extern "C-unwind" fn measure(mut lua: Direct<0>) -> Results {
     let Some(fields) = fields else { return lua.results(1) };
     lua.push_size(fields);
     lua.results(2)
-}
-
-/// Stack: instance -> its key template, or nothing
-pub extern "C-unwind" fn copy_keys(mut lua: Direct<0>) -> Results {
-    let is_copied = lua.push_node_copy(INSTANCE, Contents::KeysWithTrue).is_some();
-    lua.results(is_copied.into())
 }
 
 /// Calls the fallback unless the key template suited the instance. Stack: instance sizes -> sizes

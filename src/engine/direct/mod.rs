@@ -17,7 +17,7 @@ use crate::vm::{Index, Stack};
 /// Stack: unchanged
 pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>) {
     let Some(vm) = direct else { return };
-    let natives: [(&str, DirectNative<0>); 9] = [
+    let natives: [(&str, DirectNative<0>); 8] = [
         ("new_index", maker_of!(props::index, 1)),
         ("new_newindex", maker_of!(props::newindex, 0)),
         ("new_is_a", maker_of!(ancestry::is_a, 0)),
@@ -26,7 +26,6 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
         ("new_allocate", maker_of!(allocate::allocate, 5, "pairs", "wait", "template", "_ctor")),
         ("new_check_fit", maker_of!(layouts::check_fit, 0, "fields")),
         ("measure", layouts::measure),
-        ("copy_keys", layouts::copy_keys),
     ];
     for (name, function) in natives {
         vm.push_closure(lua, function);

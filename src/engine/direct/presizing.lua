@@ -1,8 +1,8 @@
 -- Makes instances at their final size, so that their constructors never resize a table.
 --
 -- Lua doubles a table's hash part each time it is full, so eight fields cost four allocations and rehashes. Here a
--- class that has many instances gets a key template: a table with the keys of a sample instance, each in the node
--- where Lua put it. A new instance starts as a copy of those nodes, with nil as every value.
+-- class that has many instances gets a key template: a table with the keys of a sample instance.
+-- A new instance starts as a copy of the template's nodes, with nil as every value.
 --
 -- A program must not notice. Spare nodes would waste memory, and would take a list's items, which `pairs` then
 -- gives out of order. So each instance is checked after its constructor. If it is a misfit, Lua is made to resize it,
@@ -11,8 +11,10 @@
 local host = require("support.host")
 local recording = require("support.recording")
 local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
 local rawget, rawset = host.rawget, host.rawset
+local next = traversal.next
 
 ---The size statistics of one class. allocate.rs and layouts.rs use the first three fields.
 ---@class fastclass.Sizes
@@ -65,7 +67,20 @@ end
 ---@param native table<string, function> the functions of mod.rs
 ---@return fastclass.Presizing
 return function(native)
-  local measure, copy_keys = native.measure, native.copy_keys
+  local measure, new_table = native.measure, native.new_table
+
+  ---@param sample table
+  ---@param nodes integer
+  ---@param fields integer
+  ---@return table<string, true>
+  local function template_of(sample, nodes, fields)
+    -- Before Lua 5.4, storing nil under a new key takes a node too. So a sample may need one beyond its fields.
+    local template = new_table(nodes > fields and fields + 1 or fields)
+    for key in next, sample do
+      template[key] = true
+    end
+    return template
+  end
 
   ---@class fastclass.Presizing
   local presizing = {}
@@ -94,11 +109,7 @@ return function(native)
     elseif not is_usable then
       sizes.template = nil
     elseif (sizes.samples or 0) == 0 or fields < sizes.fields then
-      local template = copy_keys(sample)
-      if not template then
-        return sizes -- A step of the collector spoilt the copy. `wait` is still 0, so the next instance is a sample.
-      end
-      sizes.template, sizes.fields = template, fields
+      sizes.template, sizes.fields = template_of(sample, nodes, fields), fields
     end
 
     if not sizes.samples then

@@ -9,12 +9,9 @@ use std::ptr;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Contents {
     Everything,
-    /// The keys of the hash part, with nil as their values. To a program the copy is an empty table, but setting
-    /// one of those keys finds its node in place.
+    /// The keys of the hash part that have values, each with nil as its value. To a program the copy is an empty
+    /// table, but setting one of those keys finds its node in place.
     KeysWithNil,
-    /// The string keys of the hash part, with `true` as their values, including keys whose value is nil now. The
-    /// collector clears a key without a value, so this is the form in which to keep a layout.
-    KeysWithTrue,
 }
 
 impl<const UPVALUES: u8> Direct<'_, UPVALUES> {
@@ -70,7 +67,8 @@ fn fill(from: Table, to: Table, (items, nodes): (usize, usize), contents: Conten
     Some(())
 }
 
-/// `to` is the first of `count` nodes that were just allocated, and `from` the first of as many.
+/// `to` is the first of `count` nodes that were just allocated, and `from` the first of as many. A node with a dead
+/// key keeps its place in its chain, but the key itself is left behind, as it may have been freed.
 #[inline(always)]
 fn copy_nodes(from: Node, to: Node, count: usize, contents: Contents) {
     let shift = to.0.0.addr().wrapping_sub(from.0.0.addr());
@@ -78,12 +76,12 @@ fn copy_nodes(from: Node, to: Node, count: usize, contents: Contents) {
         let [from, to] = [from, to].map(|first| Node(first.0.at(position * Vm::NODE_SIZE)));
         // SAFETY: both nodes exist, in different tables, and are live.
         unsafe { ptr::copy_nonoverlapping(from.0.0, to.0.0, Vm::NODE_SIZE) };
-        match contents {
-            Contents::Everything => {}
-            Contents::KeysWithTrue if from.key().get().name().is_some() => {
-                to.value().set(Value::boolean(true))
+        if from.value().get().is_nil() {
+            if !from.is_free() {
+                to.key().set(Value::unknown_key());
             }
-            _ => to.value().clear(),
+        } else if contents == Contents::KeysWithNil {
+            to.value().clear();
         }
         if Vm::NODE_LINK == Link::Address {
             let next = from.next().map_or(ptr::null_mut(), |next| next.0.at(shift).0);

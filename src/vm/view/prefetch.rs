@@ -1,13 +1,12 @@
 //! Hints that ask the processor for memory before it is read. No program can see their effect.
 
-use super::{Frame, Layout, Payload, Place, Table, Value, Vm};
-use std::mem::MaybeUninit;
+use super::value::LIGHT_USERDATA_TAG;
+use super::{Frame, Layout, Place, Table, Value, Vm};
 
 /// The hints have been measured on this processor only, and do nothing on others.
 pub const CAN_PREFETCH: bool = cfg!(target_arch = "x86_64");
 
 const LINE: usize = 64;
-const LIGHT_USERDATA_TAG: u8 = mlua::ffi::LUA_TLIGHTUSERDATA as u8;
 
 impl Place<'_> {
     #[inline(always)]
@@ -56,7 +55,7 @@ impl Frame<'_> {
         let last = cell.get();
         let is_same = last.code() == LIGHT_USERDATA_TAG.into() && last.object() == table.0;
         if !is_same {
-            cell.set(Value::new(MaybeUninit::new(Payload { pointer: table.0.0 }), LIGHT_USERDATA_TAG));
+            cell.set(Value::light_userdata(table.0.0));
         }
         !is_same
     }

@@ -3,6 +3,14 @@
 //! A table has an array part for the keys 1 to n, and a hash part for all others. The hash part is a power of two
 //! of nodes, each with a key and a value. A key's hash picks a node, and colliding keys are chained from there.
 //! A table that serves as a metatable also remembers, in flag bits, which metamethods it was found to lack.
+//!
+//! A node whose value is nil may still have a key, which is called a dead key. The collector does not keep a dead key
+//! alive, and does not always change its tag before freeing it: see `cleartable` and `clearkeys` in lgc.c. Up to Lua
+//! 5.3.4, a table with `__mode = "kv"` can hold a freed object that is still tagged as a string, and any table may
+//! have had that mode. From 5.2 on, the collector reads the object behind each such tag in a table of another mode.
+//!
+//! So a view compares a dead key's tag and address, as the VM's own look-ups do, and nothing more. It never follows
+//! the address, hands the key out, or copies it into another table.
 
 use super::value::Cell;
 use super::{Layout, Link, Place, Value, Vm};
@@ -171,9 +179,8 @@ impl<'a> Table<'a> {
 
     /// The size of the table and its two parts, without the objects that they refer to.
     pub fn bytes(self) -> usize {
-        // A single node that shows no sign of use is taken for the shared one.
-        let has_nodes =
-            self.node_count() > 1 || self.node(0).key().get().name().is_some() || self.pair(0).is_some();
+        // A single free node is taken for the shared one.
+        let has_nodes = self.node_count() > 1 || !self.node(0).is_free();
         let nodes = if has_nodes { self.node_count() * Vm::NODE_SIZE } else { 0 };
         Vm::TABLE_SIZE + nodes + self.array_limit() * Vm::ITEM_SIZE
     }
@@ -238,6 +245,12 @@ impl<'a> Node<'a> {
     #[inline(always)]
     pub(super) fn key(self) -> Cell<'a> {
         Cell { payload: self.0.at(Vm::NODE_KEY_PAYLOAD), tag: self.0.at(Vm::NODE_KEY_TAG) }
+    }
+
+    /// Whether the node has never had a key. When two keys collide, Lua gives one of them such a node.
+    #[inline(always)]
+    pub(super) fn is_free(self) -> bool {
+        self.key().get().is_nil()
     }
 
     #[inline(always)]

@@ -1,11 +1,13 @@
 //! Lua values, and the cells that hold them.
 
-use super::{Layout, Name, Payload, Place, Table, Vm};
+use super::{Layout, Name, Payload, Place, Pointer, Table, Vm};
 use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 type Tag = <Vm as Layout>::Tag;
+
+pub(super) const LIGHT_USERDATA_TAG: u8 = mlua::ffi::LUA_TLIGHTUSERDATA as u8;
 
 /// A Lua value.
 #[derive(Clone, Copy)]
@@ -30,6 +32,18 @@ impl<'a> Value<'a> {
     pub fn boolean(value: bool) -> Self {
         let tag = if value { Vm::TRUE_TAG } else { Vm::FALSE_TAG };
         Self::new(MaybeUninit::new(Payload { boolean: value.into() }), tag)
+    }
+
+    #[inline(always)]
+    pub(super) fn light_userdata(pointer: Pointer) -> Self {
+        Self::new(MaybeUninit::new(Payload { pointer }), LIGHT_USERDATA_TAG)
+    }
+
+    /// A key for a node without a value. No program has it, so no look-up finds it, and it is not collectable.
+    #[inline(always)]
+    pub(super) fn unknown_key() -> Self {
+        static PRIVATE: u8 = 0;
+        Self::light_userdata((&raw const PRIVATE).cast_mut())
     }
 
     #[inline(always)]
