@@ -5,7 +5,7 @@
 
 mod allocate;
 mod ancestry;
-mod layouts;
+mod presizing;
 mod props;
 mod tables;
 
@@ -24,8 +24,8 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
         ("new_copy", maker_of!(tables::copy, 0)),
         ("new_wipe", maker_of!(tables::wipe, 0)),
         ("new_allocate", maker_of!(allocate::allocate, 5, "pairs", "wait", "template", "_ctor")),
-        ("new_check_fit", maker_of!(layouts::check_fit, 0, "fields")),
-        ("measure", layouts::measure),
+        ("new_check_fit", maker_of!(presizing::check_fit, 0, "fields")),
+        ("measure", presizing::measure),
     ];
     for (name, function) in natives {
         vm.push_closure(lua, function);

@@ -16,7 +16,7 @@ local traversal = require("support.traversal")
 local rawget, rawset = host.rawget, host.rawset
 local next = traversal.next
 
----The size statistics of one class. allocate.rs and layouts.rs use the first three fields.
+---The size statistics of one class. allocate.rs and presizing.rs use the first three fields.
 ---@class fastclass.Sizes
 ---@field wait integer constructions until the next series of samples, and 0 during one
 ---@field template? table<string, true>
