@@ -181,13 +181,68 @@ describe("a list-like instance", function()
   end)
 
   it("does so for items that are added later, after many larger instances", function()
-    for _, fields in ipairs({ 0, 1, 2, 4 }) do
-      local class = h.warmed(Class(fill), 0, 13)
-      repeatedly(function()
-        local object = class(0, fields)
-        fill(object, 4, 0)
-        assert.equal("1234", items_in_order_of_pairs(object))
-      end)
+    for _, fields in ipairs({ 0, 1, 2, 4, 8 }) do
+      for _, larger in ipairs({ 13, 17, 40 }) do
+        local class = h.warmed(Class(fill), 0, larger)
+        for _ = 1, 2 do
+          local object, expected = class(0, fields), ""
+          for item = 1, 40 do
+            object[item], expected = item, expected .. item
+            assert.equal(expected, items_in_order_of_pairs(object))
+          end
+          assert.same({ 40, 40 + fields }, { #object, #h.sorted_keys(object) })
+        end
+      end
+    end
+  end)
+end)
+
+describe("a walk with pairs that began in the constructor", function()
+  -- The job takes one key in the constructor, and the rest after it has returned.
+  local function start_job(self, job, fields, other_key)
+    for field = 1, fields do
+      self["field" .. field] = field
+    end
+    if other_key then
+      self[other_key] = true
+    end
+    job.resume = coroutine.wrap(function()
+      for key in pairs(self) do
+        job[#job + 1] = tostring(key)
+        self[key] = not job.clears or nil
+        coroutine.yield(true)
+      end
+    end)
+    job.resume()
+  end
+
+  local function check(fields, other_key, clears)
+    local job = { clears = clears }
+    h.warmed(Class(start_job), {}, 20)(job, fields, other_key)
+    repeat
+    until not job.resume()
+    table.sort(job)
+    local expected = {}
+    start_job(expected, {}, fields, other_key)
+    assert.same(h.sorted_keys(expected), { h.unpack(job) })
+  end
+
+  it("meets each key once, in an instance that is smaller than the others", function()
+    for fields = 1, 16 do
+      check(fields)
+    end
+  end)
+
+  it("does so if it clears the keys", function()
+    for fields = 3, 16 do
+      check(fields, nil, true)
+    end
+  end)
+
+  it("does so with a key that is not a name, or with a single item", function()
+    for _, key in ipairs({ {}, true, 1000, 0.5, 1, ("long"):rep(20) }) do
+      check(5, key)
+      check(20, key)
     end
   end)
 end)

@@ -47,8 +47,9 @@ describe("presizing instances", function()
         for position = 1, large_one do
           class(position == large_one and 100 or 2)
         end
+        class(2) -- The one misfit.
       end)
-      assert.is_true(ours <= theirs + 3 * SLACK)
+      assert.is_true(ours <= theirs + SLACK)
     end
   end)
 
@@ -61,6 +62,22 @@ describe("presizing instances", function()
         end
       end)
       assert.is_true(ours <= theirs + SLACK)
+    end
+  end)
+
+  it("gives rare small instances no large tables #slow", function()
+    local function bytes_each(define, rarity)
+      local class, small = define(fill), {}
+      for position = 1, 40 * rarity do
+        small[#small + 1] = position % rarity == 0 and class(1) or class(20) and nil
+      end
+      return -h.bytes_kept(function()
+        small = nil
+        return class
+      end) / 40
+    end
+    for _, rarity in ipairs({ 50, 700 }) do
+      assert.is_true(bytes_each(Class, rarity) < 1.5 * bytes_each(OriginalClass, rarity))
     end
   end)
 
@@ -82,13 +99,13 @@ describe("presizing instances", function()
     assert.is_true(h.key_template(class).field3)
   end)
 
-  it_if_presizing("keeps its template after a rare misfit, and drops it after frequent ones", function()
-    local class = h.warmed(Class(fill), 6)
-    class(1)
-    h.warmed(class, 6)(1)
-    assert.is_true(h.key_template(class).field6)
-    class(1)
-    assert.is_nil(h.key_template(class))
+  it_if_presizing("keeps to the size of a misfit, however rare small instances are", function()
+    local class = h.warmed(Class(fill), 12)
+    class(2)
+    for _ = 1, 600 do
+      class(12)
+    end
+    assert.same({ "field1", "field2", "prop" }, h.sorted_keys(h.key_template(class)))
   end)
 
   it_if_presizing("takes the smallest of a series of samples", function()

@@ -17,7 +17,7 @@ use crate::vm::{Index, Stack};
 /// Stack: unchanged
 pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>) {
     let Some(vm) = direct else { return };
-    let natives: [(&str, DirectNative<0>); 8] = [
+    let natives: [(&str, DirectNative<0>); 9] = [
         ("new_index", maker_of!(props::index, 1)),
         ("new_newindex", maker_of!(props::newindex, 0)),
         ("new_is_a", maker_of!(ancestry::is_a, 0)),
@@ -26,6 +26,7 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
         ("new_allocate", maker_of!(allocate::allocate, 5, "pairs", "wait", "template", "_ctor")),
         ("new_check_fit", maker_of!(presizing::check_fit, 0, "fields")),
         ("measure", presizing::measure),
+        ("bar_items_from_nodes", presizing::bar_items_from_nodes),
     ];
     for (name, function) in natives {
         vm.push_closure(lua, function);

@@ -4,16 +4,14 @@
 -- class that has many instances gets a key template: a table with the keys of a sample instance.
 -- A new instance starts as a copy of the template's nodes, with nil as every value.
 --
--- A program must not notice. Spare nodes would waste memory, and would take a list's items, which `pairs` then
--- gives out of order. So each instance is checked after its constructor. If it is a misfit, Lua is made to resize it,
--- and if misfits are frequent, the class loses its template. From time to time a series of samples
--- is taken, and the smallest gives the new template.
+-- From time to time a series of samples is taken, and the smallest gives the new template. An instance with fewer
+-- fields than that is a misfit: its spare nodes waste memory. So each instance is checked after its constructor, and
+-- a misfit becomes the template, which from then on may only shrink. A class therefore makes very few misfits.
 local host = require("support.host")
 local recording = require("support.recording")
 local runtime = require("support.runtime")
 local traversal = require("support.traversal")
 
-local rawget, rawset = host.rawget, host.rawset
 local next = traversal.next
 
 ---The size statistics of one class. allocate.rs and presizing.rs use the first three fields.
@@ -22,7 +20,7 @@ local next = traversal.next
 ---@field template? table<string, true>
 ---@field fields? integer how many fields the template's sample had
 ---@field samples? integer how many of the current series have been seen, and nil before the first sample
----@field last_misfit? integer the value of `wait` when an instance last did not fit
+---@field has_misfit? boolean whether an instance has not fitted, so that `fields` may no longer grow
 ---@field owner? table the class, for recording, if it is not the metatable of its instances
 
 ---Makes an instance, with its slots and metatable. It also returns the function that must see the instance after its
@@ -39,35 +37,23 @@ local FIRST_WAIT, SECOND_WAIT, LATER_WAIT = 30, 512, 4096
 local SAMPLES_IN_SERIES = 8
 ---Larger instances are left to grow by themselves.
 local MAX_NODES = 128
----Resizing an instance costs what a template saves on about this many.
-local MISFIT_COST = 32
 
 ---@param sizes fastclass.Sizes
-local function end_series(sizes)
-  sizes.wait, sizes.samples, sizes.last_misfit = LATER_WAIT, 0, nil
-end
-
----Makes Lua resize a table, by filling it with more items than its nodes can hold. All items then move to the array
----part, and the hash part gets just the nodes that the other keys need.
----@param instance table
----@param nodes integer
-local function force_resize(instance, nodes)
-  local fillers = {}
-  for key = 1, nodes + 1 do
-    if rawget(instance, key) == nil then
-      fillers[#fillers + 1] = key
-      rawset(instance, key, true)
-    end
+---@param fields integer of a sample
+---@return boolean suits whether the sample is to give the new template
+local function suits_template(sizes, fields)
+  local is_first_of_series = (sizes.samples or 0) == 0
+  if is_first_of_series then
+    return not sizes.has_misfit or fields <= sizes.fields
   end
-  for position = 1, #fillers do
-    rawset(instance, fillers[position], nil)
-  end
+  return fields < sizes.fields
 end
 
 ---@param native table<string, function> the functions of mod.rs
 ---@return fastclass.Presizing
 return function(native)
   local measure, new_table = native.measure, native.new_table
+  local keep_items_in_order = require("engine.direct.list_order")(native.bar_items_from_nodes)
 
   ---@param sample table
   ---@param nodes integer
@@ -108,7 +94,7 @@ return function(native)
       return sizes -- The sample's constructor made other instances, which ended the series.
     elseif not is_usable then
       sizes.template = nil
-    elseif (sizes.samples or 0) == 0 or fields < sizes.fields then
+    elseif suits_template(sizes, fields) then
       sizes.template, sizes.fields = template_of(sample, nodes, fields), fields
     end
 
@@ -117,7 +103,7 @@ return function(native)
     elseif is_usable and sizes.samples + 1 < SAMPLES_IN_SERIES then
       sizes.samples = sizes.samples + 1
     else
-      end_series(sizes)
+      sizes.wait, sizes.samples = LATER_WAIT, 0
     end
     return sizes
   end
@@ -125,15 +111,13 @@ return function(native)
   ---@type fastclass.Finish
   local function mend_misfit(misfit, sizes)
     local nodes, fields = measure(misfit)
-    -- With more nodes than any template, it has been resized already.
+    -- With more nodes than any template, Lua has rehashed it already.
     if nodes <= MAX_NODES then
-      force_resize(misfit, nodes)
+      keep_items_in_order(misfit, nodes, fields)
     end
-    local is_frequent = sizes.last_misfit and sizes.last_misfit - sizes.wait < MISFIT_COST
-    sizes.last_misfit = sizes.wait
-    if is_frequent or not fields then
-      sizes.template = nil
-    end
+    -- Keys other than names count as no fields, so that their class keeps no template.
+    sizes.has_misfit, sizes.fields = true, fields or 0
+    sizes.template = fields and fields > 0 and template_of(misfit, fields, fields) or nil
     return sizes
   end
 

@@ -34,6 +34,13 @@ pub extern "C-unwind" fn measure(mut lua: Direct<0>) -> Results {
     lua.results(2)
 }
 
+/// Stack: instance -> whether items that are added later will stay out of its spare nodes
+pub extern "C-unwind" fn bar_items_from_nodes(mut lua: Direct<0>) -> Results {
+    let is_barred = lua.bar_items_from_nodes(INSTANCE).is_some();
+    lua.push_bool(is_barred);
+    lua.results(1)
+}
+
 /// Calls the fallback unless the key template suited the instance. Stack: instance sizes -> sizes
 pub extern "C-unwind" fn check_fit(lua: Direct<{ SHARED + 1 }>) -> Results {
     if fits(lua.frame()) == Some(true) { lua.return_top() } else { fall_back(lua, 2) }

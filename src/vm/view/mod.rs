@@ -8,6 +8,7 @@
 mod copy;
 mod frame;
 mod prefetch;
+mod spare_nodes;
 mod table;
 mod value;
 

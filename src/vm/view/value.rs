@@ -113,6 +113,10 @@ impl<'a> Value<'a> {
         Some((float + 6755399441055744.0).to_bits() as c_int)
     }
 
+    pub(super) fn is_number(self) -> bool {
+        self.code() & 0x0f == mlua::ffi::LUA_TNUMBER
+    }
+
     #[inline(always)]
     pub fn is_function(self) -> bool {
         self.code() & 0x0f == mlua::ffi::LUA_TFUNCTION
