@@ -53,6 +53,14 @@ static int count_api_calls(lua_State *L) {
   return 1;
 }
 
+/* Copies a C function as the threading library effil does. It keeps only so many upvalues, and effil keeps none. */
+static int copy_function(lua_State *L) {
+  int count = 0;
+  while (count < lua_tointeger(L, 2) && lua_getupvalue(L, 1, count + 1)) count++;
+  lua_pushcclosure(L, lua_tocfunction(L, 1), count);
+  return 1;
+}
+
 #if LUA_VERSION_NUM >= 505
 static int external_string(lua_State *L) {
   lua_pushexternalstring(L, "Actor", 5, NULL, NULL);
@@ -66,6 +74,8 @@ static int open_host(lua_State *L) {
   lua_setfield(L, -2, "fail_after");
   lua_pushcfunction(L, count_api_calls);
   lua_setfield(L, -2, "api_calls");
+  lua_pushcfunction(L, copy_function);
+  lua_setfield(L, -2, "copy_function");
 #if LUA_VERSION_NUM >= 505
   lua_pushcfunction(L, external_string);
   lua_setfield(L, -2, "external_string");

@@ -16,6 +16,7 @@ pub fn facts<Vm: Layout>() -> Facts {
         ("offsetof(TValue, tt_)", Vm::VALUE_TAG),
         ("offsetof(TString, hash)", Vm::STRING_HASH),
         (text, Vm::STRING_TEXT),
+        ("offsetof(CClosure, nupvalues)", Vm::CLOSURE_UPVALUE_COUNT),
         ("offsetof(CClosure, f)", Vm::CLOSURE_FUNCTION),
         ("offsetof(CClosure, upvalue)", Vm::CLOSURE_UPVALUES),
         ("offsetof(Table, marked)", Vm::OBJECT_MARKED),

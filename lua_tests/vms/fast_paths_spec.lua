@@ -60,3 +60,39 @@ describe("the direct engine stays off the API", function()
     end
   end
 end)
+
+-- Prints each call whose copy gives neither what the original does, nor an error that says why.
+local COPY = [[
+  local copy_function, Class = require("host").copy_function, require("fastclass").Class
+  local cocos, h = require("fastclass.cocos"), require("lua_tests.support.helpers")
+  local Thing = Class(Class(), function(self) self.prop = 5 end, { prop = h.nothing })
+  local Hero = cocos.class("Hero", cocos.class("Actor"), cocos.class("Events", { emit = print }))
+  local thing, world = Thing(), require("fastclass.ecs").World()
+  world:Spawn(Thing())
+  local _, allocate = h.upvalue(getmetatable(Thing).__call, "allocate")
+  local calls = {
+    { Thing.__index, thing, "prop" }, { Thing.__index, thing, "is_a" }, { Thing.__index, thing, 1 },
+    { Thing.__newindex, thing, "prop", 5 }, { Thing.__newindex, thing, 1, 1 }, { Thing.is_a, thing, Thing._base },
+    { cocos.iskindof, Hero.new(), "Events" }, { getmetatable(Hero).__index, Hero, "emit" },
+    { allocate, { wait = 5 }, Thing, nil }, { (world:Query({ Thing }):Each()) },
+  }
+  for position, call in ipairs(calls) do
+    for upvalues = 0, 3 do
+      local copied, result = pcall(assert(copy_function(call[1], upvalues)), h.unpack(call, 2, 4))
+      local is_clear = not copied and result:find("copied without its upvalues")
+      if not (is_clear or copied and result == call[1](h.unpack(call, 2, 4))) then print(position, result) end
+    end
+  end
+  print(#calls)]]
+
+describe("a fast path that is copied without its upvalues", function()
+  for _, version in ipairs(process.words("STOCK_LUAS")) do
+    it("gives the right value or a clear error, on Lua " .. version, function()
+      local output = process.lua(COPY, {
+        LUA = ".tools/odd/" .. version .. "-counting",
+        LUA_CPATH = ("build/lua%s/?.so"):format((version:gsub("%.", ""))),
+      })
+      assert.equal("10\n", output)
+    end)
+  end
+end)

@@ -3,6 +3,7 @@
 //! Of a list they use the field `version`, and of a cursor `row`.
 //! `ordered_list.lua` explains those.
 
+use crate::support::fast_path::push_fallback;
 use crate::vm::self_check::Verified;
 use crate::vm::view::{CAN_PREFETCH, Direct, Frame, Table, Value};
 use crate::vm::{Index, Results, Stack, upvalue};
@@ -98,9 +99,8 @@ fn prefetch_component(store: Table, slot: i32) {
     }
 }
 
-/// The upvalues of an iterator.
+/// The upvalues of an iterator, after its fallback.
 mod upvalues {
-    pub const FALLBACK: u8 = 0;
     pub const CURSOR: u8 = 1;
     pub const LIST: u8 = 2;
     pub const KEYS: u8 = 3;
@@ -136,7 +136,7 @@ extern "C-unwind" fn next_row(mut lua: Iterating) -> Results {
     };
     if found.is_none() {
         lua.set_top(0);
-        lua.push_value(upvalue(upvalues::FALLBACK));
+        push_fallback(&mut lua);
         lua.call(0, 1 + columns as u8);
     }
     lua.results(1 + columns)

@@ -8,7 +8,7 @@ use crate::vm::view::{Direct, DirectNative, Frame, Name};
 use crate::vm::{Access, Index, Results, Stack, upvalue};
 
 /// The position of the upvalue that holds the Lua function.
-pub const FALLBACK: u8 = 0;
+const FALLBACK: u8 = 0;
 
 /// A string that fast paths look up. Its number is the position of its upvalue. Those that `is_a` needs come first,
 /// as each class may have an `is_a` of its own, which then does without the rest.
@@ -29,7 +29,7 @@ const KEY_TEXTS: [&str; 7] = ["__metatable", "_base", "__index", "__eq", "_", "_
 pub const SHARED: u8 = 1 + KEY_TEXTS.len() as u8;
 
 impl Key {
-    /// `None` only after `debug.setupvalue` has replaced the string.
+    /// `None` if the function was copied without its upvalues, or `debug.setupvalue` has replaced the string.
     #[inline(always)]
     pub fn name(self, frame: Frame<'_>) -> Option<Name<'_>> {
         frame.upvalue(self as u8).name()
@@ -67,6 +67,22 @@ macro_rules! maker_of {
 }
 pub(crate) use maker_of;
 
+/// Raises an error if the running function is a copy that lacks its upvalues. Stack: unchanged
+pub fn expect_upvalues<const UPVALUES: u8>(lua: &mut Direct<UPVALUES>) {
+    if !lua.frame().has_upvalues() {
+        lua.raise(&[
+            "this native function of fastclass was copied without its upvalues. ",
+            "Define the class anew in each Lua state, or set FASTCLASS_ENGINE=lua",
+        ]);
+    }
+}
+
+/// Stack: -> the Lua function
+pub fn push_fallback<const UPVALUES: u8>(lua: &mut Direct<UPVALUES>) {
+    expect_upvalues(lua);
+    lua.push_value(upvalue(FALLBACK));
+}
+
 /// Hands the first `arguments` values to the Lua function. Stack: anything -> its result
 pub fn fall_back<const UPVALUES: u8>(mut lua: Direct<UPVALUES>, arguments: u8) -> Results {
     /// Stack: value -> value
@@ -74,7 +90,7 @@ pub fn fall_back<const UPVALUES: u8>(mut lua: Direct<UPVALUES>, arguments: u8) -
         lua.results(1)
     }
     lua.set_top(arguments.into());
-    lua.push_value(upvalue(FALLBACK));
+    push_fallback(&mut lua);
     lua.insert(1);
     lua.call_then(arguments, 1, return_top)
 }

@@ -138,6 +138,7 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
 
     let closure = memory.tagged(function, Vm::C_CLOSURE_TAG)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_FUNCTION)? == Stack::experiment_address())?;
+    ensure(memory.byte(closure, Vm::CLOSURE_UPVALUE_COUNT)? == 2)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES)? == 1)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES + Vm::VALUE_SIZE)? == 2)?;
 

@@ -3,7 +3,7 @@
 //! If the class has a key template, the table starts with those keys in place. `presizing.lua` explains that.
 
 use super::props::SLOT_SETTER;
-use crate::support::fast_path::{Key, SHARED};
+use crate::support::fast_path::{Key, SHARED, expect_upvalues};
 use crate::support::metatables::expect_no_metamethod;
 use crate::vm::view::{Contents, Direct, Event, Frame, Value};
 use crate::vm::{Index, Results, upvalue};
@@ -31,8 +31,11 @@ type Allocating<'call> = Direct<'call, { CONSTRUCTOR_KEY + 1 }>;
 
 /// Stack: sizes metatable props -> what `fastclass.Allocate` of `presizing.lua` lists
 pub extern "C-unwind" fn allocate(mut lua: Allocating) -> Results {
-    let count = if try_allocate(&mut lua).is_some() { 3 } else { 0 };
-    lua.results(count)
+    if try_allocate(&mut lua).is_some() {
+        return lua.results(3);
+    }
+    expect_upvalues(&mut lua);
+    lua.results(0)
 }
 
 /// A failed attempt leaves only garbage. Stack: sizes metatable props -> the same, template object finish constructor

@@ -1,9 +1,9 @@
 //! `__index` and `__newindex` of classes with props. `engine/lua/props.lua` has the same in Lua, and the layout.
 
-use crate::support::fast_path::{FALLBACK, Key, SHARED, fall_back};
+use crate::support::fast_path::{Key, SHARED, fall_back, push_fallback};
 use crate::support::metatables::{expect_no_metamethod, plain_get, visible_metatable};
 use crate::vm::view::{CAN_PREFETCH, Direct, Event, Frame, Name, Table, Value};
-use crate::vm::{Index, Kind, Results, Stack, upvalue};
+use crate::vm::{Index, Kind, Results, Stack};
 use std::hint::black_box;
 
 const OBJECT: Index = 1;
@@ -186,7 +186,8 @@ fn newindex_slowly(mut lua: Direct<SHARED>) -> Results {
         return lua.results(0);
     }
     lua.set_top(VALUE);
-    for index in [upvalue(FALLBACK), OBJECT, KEY, VALUE] {
+    push_fallback(&mut lua);
+    for index in [OBJECT, KEY, VALUE] {
         lua.push_value(index);
     }
     lua.call_then(3, 3, call_setter)

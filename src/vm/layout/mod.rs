@@ -109,6 +109,7 @@ pub trait Layout {
     const STRING_HASH: usize;
     /// Where the text of a short string starts.
     const STRING_TEXT: usize = Self::STRING_HASH + size_of::<c_int>() + size_of::<Pointer>();
+    const CLOSURE_UPVALUE_COUNT: usize = Self::OBJECT_MARKED + 1;
     const CLOSURE_FUNCTION: usize;
     const CLOSURE_UPVALUES: usize;
 

@@ -8,7 +8,7 @@ use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::mem;
 
-/// The [`Access`] of a closure with `UPVALUES` upvalues, on a VM that has passed the self-check.
+/// The [`Access`] of a function that was made with `UPVALUES` upvalues, on a VM that has passed the self-check.
 pub struct InPlace<const UPVALUES: u8>;
 
 /// A stack that can be viewed. Only the closures that [`Verified::push_closure`] makes are given one.
@@ -41,7 +41,7 @@ impl Verified {
         lua: &mut Stack<impl Access>,
         function: DirectNative<UPVALUES>,
     ) {
-        // SAFETY: a stack has the same ABI with any access, and the closure gets the upvalues that it expects.
+        // SAFETY: a stack has the same ABI with any access, and `self` proves that views may be used.
         let function = unsafe { mem::transmute::<DirectNative<UPVALUES>, Native>(function) };
         lua.push_closure(function, UPVALUES);
     }
@@ -150,16 +150,26 @@ impl<'a> Frame<'a> {
         }
     }
 
-    /// `closure` has the same C function as the running one, and so as many upvalues.
+    /// `function` is a C function. It may be a copy that lacks its upvalues, as threading libraries make with
+    /// `lua_tocfunction`. From Lua 5.2 on, such a copy is not even an object.
     #[inline(always)]
-    fn upvalue_cell_of(self, closure: Place<'a>, position: u8) -> Option<Cell<'a>> {
+    fn upvalue_cell_of(self, function: Value<'a>, position: u8) -> Option<Cell<'a>> {
+        if position >= self.upvalues || cfg!(since_lua52) && function.code() != Vm::C_CLOSURE_TAG.into() {
+            return None;
+        }
+        let closure = function.object();
         let offset = Vm::CLOSURE_UPVALUES + usize::from(position) * Vm::VALUE_SIZE;
-        (position < self.upvalues).then(|| Cell::whole(closure.at(offset)))
+        let has_all = closure.at(Vm::CLOSURE_UPVALUE_COUNT).read::<u8>() == self.upvalues;
+        has_all.then(|| Cell::whole(closure.at(offset)))
     }
 
     #[inline(always)]
     pub(super) fn upvalue_cell(self, position: u8) -> Option<Cell<'a>> {
-        self.upvalue_cell_of(self.function.follow(0), position)
+        self.upvalue_cell_of(Cell::whole(self.function).get(), position)
+    }
+
+    pub fn has_upvalues(self) -> bool {
+        self.upvalue_cell(0).is_some()
     }
 
     /// Counts from 0.
@@ -171,7 +181,8 @@ impl<'a> Frame<'a> {
     /// An upvalue of `value`, if that is another closure of the running C function.
     #[inline(always)]
     pub fn upvalue_of_sibling(self, value: Value<'a>, position: u8) -> Option<Value<'a>> {
-        if self.upvalues == 0 || value.code() != Vm::C_CLOSURE_TAG.into() {
+        self.upvalue_cell(position)?;
+        if value.code() != Vm::C_CLOSURE_TAG.into() {
             return None;
         }
         // Lua 5.1 has one tag for all functions. Its Lua closures have a pointer to data at this offset.
@@ -179,6 +190,6 @@ impl<'a> Frame<'a> {
         if ours.follow(Vm::CLOSURE_FUNCTION) != theirs.follow(Vm::CLOSURE_FUNCTION) {
             return None;
         }
-        Some(self.upvalue_cell_of(theirs, position)?.get())
+        Some(self.upvalue_cell_of(value, position)?.get())
     }
 }
