@@ -164,9 +164,7 @@ describe("presizing instances", function()
   it("does not keep a class alive", function()
     local watcher = setmetatable({}, { __mode = "k" })
     local function define_and_forget()
-      local class = h.warmed(Class(fill), 3)
-      require("fastclass").ReloadedClass(class)
-      watcher[class] = true
+      watcher[h.warmed(Class(fill), 3)] = true
     end
     coroutine.wrap(define_and_forget)()
     h.collect()

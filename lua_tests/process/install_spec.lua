@@ -18,6 +18,40 @@ describe("require", function()
   end)
 end)
 
+describe("the registry", function()
+  -- The method of the base mentions the child, so the child's entry leads back to its own key.
+  local DEFINE = [[
+    local fastclass, h = require "fastclass", require "lua_tests.support.helpers"
+    local function define()
+      local Base, Child = fastclass(h.nothing), nil
+      function Base.NewChild() return Child() end
+      Child = fastclass(Base, function(self) self.a = Child end)
+      return Child
+    end
+    local function count()
+      h.collect()
+      return #h.sorted_keys(fastclass.ClassRegistry)
+    end
+    local kept = define()
+    coroutine.wrap(function() for _ = 1, 10 do define()() end end)() ]]
+
+  it("keeps no class alive without install, and has the entries of those that live", function()
+    local program = "print(count(), fastclass.ClassRegistry[kept].NewChild == kept.NewChild)"
+    assert.equal("2\ttrue\n", lua(DEFINE .. program))
+  end)
+
+  it("is a plain table of plain entries after install, and keeps every class", function()
+    local program = [[
+      count()
+      fastclass.install()
+      local late = define()
+      print(getmetatable(ClassRegistry), getmetatable(ClassRegistry[kept]), getmetatable(ClassRegistry[late]))
+      kept, late = nil
+      print(count())]]
+    assert.equal("nil\tnil\tnil\n4\n", lua(DEFINE .. program))
+  end)
+end)
+
 describe("install", function()
   it("sets the globals that class.lua sets, and makes require 'class' a no-op", function()
     assert.equal(

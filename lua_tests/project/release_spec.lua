@@ -11,11 +11,11 @@ describe("the version in Cargo.toml", function()
     assert.equal(dev:gsub('"dev%-1"', '"' .. version .. '-1"'), read("rockspec/" .. rockspec))
   end)
 
-  it("is that of the mod's folders and of the changelog's first entry", function()
+  it("is that of the mod's folders and of the changelog's newest release", function()
     for _, folder in ipairs({ "fastclass", "fastclass-client" }) do
       assert.equal(version, read("build/mods/" .. folder .. "/modinfo.lua"):match('\nversion = "(.-)"'))
     end
-    assert.equal(version, read("CHANGELOG.md"):match("\n## (%S+)"))
+    assert.equal(version, read("CHANGELOG.md"):match("\n## (%d%S+)"))
   end)
 
   it("is not repeated in the manual", function()

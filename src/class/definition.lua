@@ -5,8 +5,11 @@ local engine = require("engine")
 local host = require("support.host")
 local new_binder = require("class.construction")
 local origin = require("class.origin")
+local runtime = require("support.runtime")
+local traversal = require("support.traversal")
 
-local rawget, setmetatable, type = host.rawget, host.setmetatable, host.type
+local getmetatable, rawget, setmetatable, type = host.getmetatable, host.rawget, host.setmetatable, host.type
+local next = traversal.next
 local __index, __newindex, copy_twice = engine.index, engine.newindex, engine.copy_twice
 local is_a = engine.new_is_a()
 local origins, find_origin = origin.of, origin.caller
@@ -17,8 +20,12 @@ local origins_left = 8192
 
 local definition = {}
 
----The registry that is used until a global `ClassRegistry` is.
-local own_registry = {}
+---The registry that is used until a global `ClassRegistry` is. Until then it keeps no class alive.
+local own_registry = setmetatable({}, { __mode = "k" })
+
+---On Lua 5.1 and LuaJIT, a value that leads back to its weak key keeps both alive. A class's entry does that if a
+---method of the base mentions the class, so there the entries get this metatable, for as long as the registry is weak.
+local weak_entry = not runtime.has_ephemerons and { __mode = "kv" } or nil
 
 ---Where `ClassRegistry` is looked up. Once installed that is `_G`, where a program may replace it.
 ---@type table
@@ -63,6 +70,9 @@ function definition.for_generation(generation)
       class._base, class._ctor, class.is_a = base, constructor, is_a
       if is_class_or_nil then
         class.is_class = is_class_or_nil
+      end
+      if weak_entry then
+        setmetatable(inherited, weak_entry)
       end
     else
       if not constructor and base_type == "function" then
@@ -126,8 +136,16 @@ function definition.is_class_lua_running()
   return type(classes) == "table" and classes ~= own_registry
 end
 
----From now on, registers classes in the global `ClassRegistry`.
+---From now on, registers classes in the global `ClassRegistry`, which like that of class.lua is a plain table.
 function definition.use_global_registry()
+  if registry_home ~= host.globals then
+    for _, inherited in next, setmetatable(own_registry, nil) do
+      if weak_entry and getmetatable(inherited) == weak_entry then
+        setmetatable(inherited, nil)
+      end
+    end
+    weak_entry = nil
+  end
   registry_home = host.globals
   own_registry = registry()
 end
