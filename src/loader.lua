@@ -53,25 +53,32 @@ local function open_public(name)
   return module
 end
 
-if native then
-  return open_public
+---Lua's searchers cannot find a submodule inside the single file, and some hosts lack the searcher that finds one inside
+---a library. So this offers each through `package.preload`, under every name that may be tried.
+---@param prefix string the name under which fastclass was required
+local function preload_submodules(prefix)
+  for _, name in host.ipairs(SUBMODULES) do
+    local function open()
+      return open_public(name)
+    end
+    preload["fastclass." .. name] = preload["fastclass." .. name] or open
+    preload[prefix .. "." .. name] = preload[prefix .. "." .. name] or open
+    if prefix ~= "fastclass" and prefix:find("/") then
+      preload[prefix .. "/" .. name:gsub("%.", "/")] = open
+    end
+  end
 end
 
--- The rest is for the single file.
+if native then
+  return function(name)
+    local module = open_public(name)
+    preload_submodules("fastclass")
+    return module
+  end
+end
+
 if not preload[SHARED_KEY] then
   require_internal("support.library_beside")(given_path, given_print)
 end
-
--- Lua's searchers cannot find the submodules inside this file, so offer them under each name that may be tried.
-local prefix = host.type(module_name) == "string" and module_name or "fastclass"
-for _, name in host.ipairs(SUBMODULES) do
-  local function open()
-    return open_public(name)
-  end
-  preload["fastclass." .. name] = preload["fastclass." .. name] or open
-  preload[prefix .. "." .. name] = open
-  if prefix:find("/") then
-    preload[prefix .. "/" .. name:gsub("%.", "/")] = open
-  end
-end
+preload_submodules(host.type(module_name) == "string" and module_name or "fastclass")
 return open_public("init")

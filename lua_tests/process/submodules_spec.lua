@@ -17,6 +17,12 @@ describe("a submodule", function()
       assert.equal("0\ttrue\tnil\n", output)
     end)
 
+    it("is found in a host without the all-in-one searcher: " .. name, function()
+      local program = "require 'fastclass' table.remove(package.searchers or package.loaders) "
+        .. "print(type((require 'fastclass.%s')))"
+      assert.equal("table\n", lua(program:format(name)))
+    end)
+
     h.it_if(is_native, "Lua finds the single file only as fastclass", it, pending)(
       "can be required first: " .. name,
       function()
