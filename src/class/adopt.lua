@@ -8,13 +8,14 @@ local generations = require("class.generations")
 local host = require("support.host")
 local make_observations = require("class.observations")
 local origin = require("class.origin")
+local probing = require("support.probing")
 local traversal = require("support.traversal")
 local upvalues_of = require("support.upvalues")
 
 local debug, error, getmetatable, ipairs = host.debug, host.error, host.getmetatable, host.ipairs
 local pcall, rawequal, rawget, rawset = host.pcall, host.rawequal, host.rawget, host.rawset
 local next = traversal.next
-local select, table, tostring, type = host.select, host.table, host.tostring, host.type
+local type = host.type
 
 local adopt = {}
 
@@ -55,23 +56,12 @@ local function without_registering(registry, experiment, ...)
 end
 
 ---@param api table<string, any> an implementation of class.lua
----@return string[] notes a line for each thing that it was seen to do
-local function observe(api)
-  local notes = {}
-  local succeeded, problem = without_registering(
-    api.ClassRegistry,
-    make_observations,
-    api,
-    function(aspect, ...)
-      local words = { aspect, ... }
-      for position = 1, select("#", ...) + 1 do
-        words[position] = tostring(words[position])
-      end
-      notes[#notes + 1] = table.concat(words, " ")
-    end
-  )
-  notes[#notes + 1] = succeeded and "nothing fails" or "a test fails with " .. tostring(problem)
-  return notes
+---@param note fastclass.Note
+local function observe(api, note)
+  local succeeded, problem = without_registering(api.ClassRegistry, make_observations, api, note)
+  if not succeeded then
+    error(problem, 0)
+  end
 end
 
 ---The class.lua that fastclass replaces.
@@ -104,11 +94,9 @@ function adopt.inspect(fastclass)
     theirs[name] = definition_of(rawget(host.globals, name)) == chunk and rawget(host.globals, name)
       or ours[name]
   end
-  local expected, found = observe(ours), observe(theirs)
-  for position, note in ipairs(expected) do
-    if found[position] ~= note then
-      refuse(("with it %s, but by the contract %s"):format(found[position], note))
-    end
+  local found, expected = probing.first_difference(observe, theirs, ours)
+  if found then
+    refuse(("with it %s, but by the contract %s"):format(found, expected))
   end
 
   local _, sample = without_registering(registry, Class, nil, nil, {})

@@ -1,25 +1,12 @@
 -- Uses an implementation of class.lua and notes what it does. `adopt.lua` compares two lists of such notes.
 local host = require("support.host")
-local traversal = require("support.traversal")
+local keys_of = require("support.probing").keys_of
 
 local getmetatable, pcall, rawget = host.getmetatable, host.pcall, host.rawget
-local next = traversal.next
-local table, tostring = host.table, host.tostring
-
----@param source table
----@return string
-local function keys_of(source)
-  local keys = {}
-  for key in next, source do
-    keys[#keys + 1] = tostring(key)
-  end
-  table.sort(keys)
-  return "{" .. table.concat(keys, ", ") .. "}"
-end
 
 ---Calls `note(aspect, ...)` with each observation. The classes that it makes stay in the registry.
 ---@param api table<string, any> `Class`, `ClassRegistry` and the setter helpers
----@param note fun(aspect: string, ...: any)
+---@param note fastclass.Note
 return function(api, note)
   local function construct(self, value)
     self.field = value
