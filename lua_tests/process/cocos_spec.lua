@@ -61,6 +61,39 @@ describe("cocos2d-x's classes", function()
     end)
   end
 
+  -- Each is what a game's class() does to the class `made`, and a part of the error that it leads to.
+  local EXTENSIONS = {
+    ["function made.shared() end"] = "a class has the keys {.*shared",
+    ["setmetatable(made, getmetatable(made) or {}) getmetatable(made).__call = made.new"] = "metatable {__call",
+    ["_G[made.__cname] = made"] = "the global of a class's name is table",
+    ["after_new(made, function(object) object.serial = 1 end)"] = "an instance with the keys {.*serial",
+    ["after_new(made, function(object) if made.super then made.super.ctor(object) end end)"] = "new calls the ctor of",
+    ["after_new(made, function(object) if object.init then object:init() end end)"] = "further members {init}",
+  }
+  for module, model in pairs(MODEL_OF) do
+    it("do not replace a class() that the game has extended, and say how: " .. module, function()
+      for extension, message in pairs(EXTENSIONS) do
+        local output = process.lua(([[
+          dofile "lua_tests/model/clone.lua"
+          dofile "lua_tests/model/%s.lua"
+          local plain = class
+          local function after_new(made, action)
+            local new = made.new
+            function made.new(...) local object = new(...) action(object) return object end
+          end
+          local function extended(...) local made = plain(...) %s return made end
+          class = extended
+          require "fastclass"
+          local _, problem = pcall(require("fastclass.%s").install)
+          print(class == extended, problem)]]):format(model, extension, module))
+        assert.matches(
+          "^true\t.*this game has changed its class.*" .. message .. ".*, but in cocos2d%-x",
+          output
+        )
+      end
+    end)
+  end
+
   it("do not replace the class() of another library", function()
     for _, other in ipairs({ "function(name) return { name = name } end", "error", "{}" }) do
       local program = 'class = %s require "fastclass" print(pcall(require("fastclass.cocos").install))'
