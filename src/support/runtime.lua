@@ -58,6 +58,14 @@ function runtime.table_extension(name)
   return extension
 end
 
+---LuaJIT's module `jit.util`, which shows bytecode and traces. The host may have hidden the global `jit`.
+---@return table? util
+function runtime.jit_util()
+  local loaded, preload = host.package.loaded or {}, host.package.preload or {}
+  local util = loaded["jit.util"] or type(preload["jit.util"]) == "function" and preload["jit.util"]()
+  return type(util) == "table" and util or nil
+end
+
 ---Lua's own `pairs`, or false if the program had replaced it. Native code may read a table directly in place of
 ---calling `pairs`, but only while the global is this function.
 ---@type function|false

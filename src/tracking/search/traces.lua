@@ -20,13 +20,6 @@ local BIAS = 0x8000
 
 local traces = {}
 
----@return table? util the module `jit.util`
-local function open_util()
-  local loaded, preload = host.package.loaded or {}, host.package.preload or {}
-  local util = loaded["jit.util"] or type(preload["jit.util"]) == "function" and preload["jit.util"]()
-  return type(util) == "table" and util.tracek and util or nil
-end
-
 ---@param util table
 ---@param trace integer
 ---@param info table
@@ -74,7 +67,7 @@ end
 ---On LuaJIT this makes a full collection, which may run finalizers.
 ---@return any[] constants
 function traces.constants()
-  local util = runtime.is_luajit and open_util()
+  local util = runtime.is_luajit and runtime.jit_util()
   if not util then
     return {}
   end
