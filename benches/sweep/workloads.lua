@@ -116,7 +116,8 @@ local function temporaries(Class, count, value)
     distinct_classes(Class, count, value)
   )
 end
-for _, count in ipairs({ 2, 6, 12, 15, 18, 24, 40 }) do
+-- The limit of a LuaJIT trace lies between 15 and 40 classes. benches/trace_limit/run.lua measures it.
+for _, count in ipairs({ 2, 6, 12, 15, 40 }) do
   workload("temporaries_" .. count, temporaries, count, "x")
 end
 for _, count in ipairs({ 4, 12, 16 }) do
