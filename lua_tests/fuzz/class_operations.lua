@@ -1,5 +1,6 @@
 -- What a random program does with Class, as a list of { weight, operation }. An operation takes the
 -- machine, and what it returns goes into the trace.
+local constructors = require("lua_tests.fuzz.constructors")
 local h = require("lua_tests.support.helpers")
 local finalizable = h.finalizable
 
@@ -105,6 +106,30 @@ operation(30, function(m)
   m:keep(m.objects, m:one_in(2) and class() or class(m:value(), nil))
   if presizes(m) and h.key_template(class) then
     operations.presized = operations.presized + 1
+  end
+end)
+
+-- A line of classes whose constructors are source text. Some have a prop, whose setter may add items.
+operation(3, function(m)
+  local classes = { m.api.Class(h.nothing) }
+  local props = m:one_in(3) and { ["f" .. m:random(12)] = m:pick({ h.nothing, constructors.add_items }) }
+    or nil
+  for depth = 2, 1 + m:random(3) do
+    classes[depth] = m.api.Class(classes[depth - 1], constructors.random(m, classes[depth - 1]), props)
+  end
+  for _ = 1, 6 do
+    local object, items = classes[#classes](m:random(3), m:one_in(2) or nil), {}
+    for key in next, object do
+      items[#items + 1] = type(key) == "number" and key or nil
+    end
+    m:note(contents(m, object), table.concat(items))
+    if m:one_in(4) then
+      local depth = 1 + m:random(#classes - 1)
+      classes[depth]._ctor = constructors.random(m, classes[depth - 1])
+    end
+  end
+  for _, class in ipairs(classes) do
+    m.api.ClassRegistry[class] = nil
   end
 end)
 

@@ -36,6 +36,16 @@ function helpers.part(name)
   return (require("fastclass." .. name))
 end
 
+-- An internal module, such as "class.sure_keys" for src/class/sure_keys.lua.
+function helpers.internal(name)
+  return package.preload["fastclass " .. require("fastclass")._VERSION](name)
+end
+
+-- Runs source text, with these arguments as its `...`.
+function helpers.evaluate(source, ...)
+  return assert((rawget(_G, "loadstring") or load)(source))(...)
+end
+
 function helpers.nothing() end
 
 -- Grows the Lua stack, so that the VM has to move it.
