@@ -116,6 +116,18 @@ describe("calling a class", function()
     assert.equal(REPEATS, #calls)
   end)
 
+  it("stores fields whose names have any bytes", function()
+    for _, name in ipairs({ "", "\0", "a\0b", "\r\n", '"] = error() --', "]]", "\\", "%s", "\255\128", "end" }) do
+      local class = Class(
+        h.evaluate(("return function(self) self[%q] = 1 end"):format(name)),
+        nil,
+        { [name .. "!"] = print }
+      )
+      local object = class()
+      assert.same({ [name] = 1, _ = { [name .. "!"] = { nil, print } } }, object)
+    end
+  end)
+
   it("honours a __newindex that a class without props is given later", function()
     local class = h.warmed(Class(function(self)
       self.field = 1
@@ -178,6 +190,42 @@ describe("a list-like instance", function()
         assert.same({ items, items + fields }, { #object, #h.sorted_keys(object) })
       end
     end
+  end)
+
+  local function set_five(self)
+    self.a, self.b, self.c, self.d, self.e = 1, 2, 3, 4, 5
+  end
+
+  it("does so if a helper or a setter adds them before the constructor's fields", function()
+    local function add_items(self)
+      for item = 1, 3 do
+        rawset(self, item, item)
+      end
+    end
+    local by_helper = Class(function(self)
+      add_items(self)
+      self.a, self.b, self.c, self.d, self.e = 1, 2, 3, 4, 5
+    end)
+    local by_setter = Class(function(self)
+      self.prop = 1
+      self.a, self.b, self.c, self.d = 1, 2, 3, 4
+    end, nil, { prop = add_items })
+    assert.same(
+      { "123", "123" },
+      { items_in_order_of_pairs(by_helper()), items_in_order_of_pairs(by_setter()) }
+    )
+  end)
+
+  it("does so once its constructor, or its base's, has been replaced", function()
+    local base = Class(set_five)
+    local child = h.warmed(Class(base, function(self, ...)
+      base._ctor(self, ...)
+    end))
+    h.warmed(base)._ctor = fill
+    assert.same(
+      { "123", "123" },
+      { items_in_order_of_pairs(base(3, 0)), items_in_order_of_pairs(child(3, 0)) }
+    )
   end)
 
   it("does so for items that are added later, after many larger instances", function()

@@ -198,6 +198,73 @@ describe("on LuaJIT", function()
     end)
   end
 
+  -- Prints the instance's last field, and the bytes that it had when its constructor began.
+  local STARTING_SIZE = [[
+    local count, before, bytes = collectgarbage, 0, 0
+    local class = require("fastclass").Class(function(self)
+      bytes = (count("count") - before) * 1024
+      self.a, self.b, self.c, self.d, self.e, self.f, self.g, self.h = 1, 2, 3, 4, 5, 6, 7, 8
+    end)
+    class() count("stop") before = count("count")
+    print(class().h, bytes > 8 * 24)]]
+
+  for name, prelude in pairs({
+    ["by default"] = "",
+    ["with the compiler off"] = "jit.off() ",
+    ["with the global jit hidden"] = "jit, package.loaded.jit = nil ",
+    ["without the debug library"] = "debug, package.loaded.debug = nil ",
+  }) do
+    it_on_luajit("an instance starts at its final size " .. name, function()
+      assert.equal("8\ttrue\n", lua(prelude .. STARTING_SIZE))
+    end)
+  end
+
+  it_on_luajit("construction is that of class.lua without jit.util, or without a way to compile", function()
+    local no_util = 'package.loaded["jit.util"], package.preload["jit.util"] = nil '
+    assert.equal("8\tfalse\n", lua(no_util .. STARTING_SIZE))
+    local only_file = { LUA_PATH = "./build/?.lua", LUA_CPATH = "" }
+    local no_load = "load, loadstring = nil "
+    assert.equal("8\tfalse\n", lua(no_load .. STARTING_SIZE, only_file))
+  end)
+
+  it_on_luajit("a compiled loop sees the upvalue props replaced, and recording start", function()
+    local program = [[
+      local h, tracking = require "lua_tests.support.helpers", require "fastclass.tracking"
+      local class, kept = Class(function(self) self.only = 1 end), {}
+      local function with_slots()
+        local count = 0
+        for position = 1, 500 do
+          kept[position] = class()
+          count = count + (rawget(kept[position], "_") and 1 or 0)
+        end
+        return count
+      end
+      local before, call = with_slots(), getmetatable(class).__call
+      debug.setupvalue(call, h.upvalue(call, "props"), {})
+      tracking.start({ report = false })
+      print(before, with_slots(), tracking.count(class))]]
+    assert.equal("0\t500\t500\n", lua(WATCH .. program))
+  end)
+
+  it_on_luajit("classes with the same keys share compiled code, which goes with the last of them", function()
+    local program = [[
+      local h = require "lua_tests.support.helpers"
+      local function define(key) return Class(h.evaluate("return function(self) self." .. key .. " = 1 end")) end
+      local function code_of(class)
+        for position = 1, 9 do
+          local constant = require("jit.util").funck(getmetatable(class).__call, -position)
+          if type(constant) == "table" then return constant end
+        end
+      end
+      local first = define("x")
+      h.collect()
+      print(type(code_of(first)), code_of(first) == code_of(define("x")), code_of(first) == code_of(define("y")))
+      local function define_many(prefix) for key = 1, 2000 do define(prefix .. key)() end end
+      define_many("a")
+      print(h.bytes_kept(function() define_many("b") end) < 2000 * 100)]]
+    assert.equal("table\ttrue\tfalse\ntrue\n", lua(WATCH .. program))
+  end)
+
   it_on_luajit("everything works with the compiler off, from before loading or after", function()
     local program = "local classes, root = define(16) watch() play(classes, root, 9000)"
     assert.equal("true\tfalse\n", lua("jit.off() " .. WATCH .. program))

@@ -40,13 +40,18 @@ describe("a submodule", function()
       io.write(table.concat(h.sorted_keys(folders), " "))]])
   end
 
+  local core_ending = h.is_luajit and " version vm" or " version"
+
   it("is not loaded by the core", function()
-    assert.equal("class engine init support version", folders_loaded_by('require("fastclass")(type)() '))
+    assert.equal(
+      "class engine init support" .. core_ending,
+      folders_loaded_by('require("fastclass")(type)() ')
+    )
   end)
 
   it("loads no other: the ECS", function()
     local code = 'local Type = require("fastclass")(type) require("fastclass.ecs").World():Spawn(Type()) '
-    assert.equal("class ecs engine init support version", folders_loaded_by(code))
+    assert.equal("class ecs engine init support" .. core_ending, folders_loaded_by(code))
   end)
 
   it("runs a world on a host with no io, os or debug library", function()

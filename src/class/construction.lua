@@ -3,8 +3,8 @@
 -- Mods edit the upvalue `props` of `__call`, so it must be a Lua function with an upvalue of that name.
 -- Constructors count the frames above them, so `__call` calls `_ctor` itself, and not as a tail call.
 local engine = require("engine")
+local fill_slots = require("engine.lua.props").fill_slots
 local host = require("support.host")
-local new_slots = require("engine.lua.props").new_slots
 local recording = require("support.recording")
 
 local type = host.type
@@ -28,7 +28,7 @@ local function plain_binder(is_a, extra_setter)
     local function call(_, ...)
       local object = {}
       if props ~= nil then
-        object._ = new_slots(props, extra_setter)
+        object._ = fill_slots({}, props, extra_setter)
       end
       set_class(object, class)
       if class._ctor then
@@ -40,6 +40,18 @@ local function plain_binder(is_a, extra_setter)
       return type(value) == "table" and is_a(value, class)
     end
     return call, is_instance
+  end
+end
+
+---The same steps for LuaJIT, where most classes can start their instances at the final size.
+---@param is_a function
+---@param extra_setter? function
+---@return fastclass.Bind
+local function literal_binder(is_a, extra_setter)
+  local bind, call_with_literal = plain_binder(is_a, extra_setter), require("class.literals")
+  return function(class, props)
+    local call, is_instance = bind(class, props)
+    return call_with_literal(class, props, extra_setter) or call, is_instance
   end
 end
 
@@ -56,7 +68,7 @@ local function presizing_binder(is_a, extra_setter)
   end, extra_setter)
 
   local function allocate_in_lua(class, props)
-    return set_class({ _ = props ~= nil and new_slots(props, extra_setter) or nil }, class)
+    return set_class({ _ = props ~= nil and fill_slots({}, props, extra_setter) or nil }, class)
   end
 
   return function(class, props)
@@ -83,4 +95,8 @@ local function presizing_binder(is_a, extra_setter)
   end
 end
 
-return engine.presizing and presizing_binder or plain_binder
+if engine.presizing then
+  return presizing_binder
+end
+local can_make_literals = host.can_make_text and require("vm.luajit_bytecode")
+return can_make_literals and literal_binder or plain_binder

@@ -66,7 +66,8 @@ local host = {
   collectgarbage = needed("_G", "collectgarbage"), rawequal = needed("_G", "rawequal"),
   select = needed("_G", "select"), tonumber = needed("_G", "tonumber"), tostring = needed("_G", "tostring"),
   pcall = needed("_G", "pcall"), xpcall = needed("_G", "xpcall"),
-  floor = needed("math", "floor"),
+  floor = needed("math", "floor"), format = needed("string", "format"),
+  can_make_text = optional("string", "format") and optional("table", "concat") and optional("table", "insert") and true or false,
   unpack = optional("table", "unpack") or needed("_G", "unpack"),
   load = optional("_G", "load"), loadstring = optional("_G", "loadstring"),
   ---@type tablelib

@@ -10,12 +10,12 @@ local HAS_FAULTY_PAIRS = require("support.runtime").has_faulty_pairs
 
 local props = {}
 
----Makes an instance's table `_`.
+---Turns an empty table into an instance's `_`.
+---@param slots table
 ---@param setters any the class's props
 ---@param extra_setter? function in the older generation, the setter of a slot called `_`
----@return table
-function props.new_slots(setters, extra_setter)
-  local slots = {}
+---@return table slots
+function props.fill_slots(slots, setters, extra_setter)
   if extra_setter then
     slots._ = { nil, extra_setter }
   end
