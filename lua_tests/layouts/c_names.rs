@@ -7,7 +7,7 @@ pub type Facts = Vec<(String, usize)>;
 pub fn facts<Vm: Layout>() -> Facts {
     let link_size = if Vm::NODE_LINK == Link::Address { size_of::<usize>() } else { size_of::<i32>() };
     let text = if Vm::VERSION < 0x54 { "sizeof(TString)" } else { "offsetof(TString, contents)" };
-    let facts = [
+    let mut facts = vec![
         ("offsetof(lua_State, top)", Vm::STATE_TOP),
         ("offsetof(lua_State, ci)", Vm::STATE_CALL),
         ("offsetof(lua_State, stack)", Vm::STATE_STACK[0]),
@@ -47,9 +47,18 @@ pub fn facts<Vm: Layout>() -> Facts {
         ("1 << TM_GC", Vm::NO_GC.into()),
         ("1 << TM_EQ", Vm::NO_EQ.into()),
     ];
+    if let Some(debt) = Vm::GLOBAL_DEBT {
+        facts.extend([
+            ("offsetof(lua_State, l_G)", Vm::STATE_GLOBAL),
+            ("offsetof(global_State, frealloc)", 0),
+            ("offsetof(global_State, ud)", Vm::GLOBAL_UD),
+            ("offsetof(global_State, GCdebt)", debt),
+            ("offsetof(Table, lastfree)", Vm::TABLE_LAST_FREE),
+        ]);
+    }
     let spelt = |expression: &str| {
         let renamed = Vm::RENAMED.iter().find(|(name, _)| expression.contains(name));
         renamed.map_or(expression.to_owned(), |(name, own)| expression.replace(name, own))
     };
-    facts.map(|(expression, value)| (spelt(expression), value)).into()
+    facts.into_iter().map(|(expression, value)| (spelt(expression), value)).collect()
 }

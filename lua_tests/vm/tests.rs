@@ -194,6 +194,12 @@ fn a_node_copy_is_a_table_like_any_other() {
           for i = 1, count + 9 do keys['key' .. i] = i end
           for i = 1, count + 9 do assert(keys['key' .. i] == i) end
         end
+        local source = { a = 1, b = 2, c = 3 }
+        collectgarbage() collectgarbage()
+        local before = collectgarbage('count')
+        for _ = 1, 1000 do f(source, true) end
+        collectgarbage() collectgarbage()
+        assert(math.abs(collectgarbage('count') - before) < 8, 'the collector has lost count')
         return f('no table') == nil";
     assert_eq!(run(copy, script), "true");
 }

@@ -28,6 +28,11 @@ impl Arena {
         self.latest.get()
     }
 
+    /// The addresses of the scratch state's allocator and of its `ud`.
+    pub fn allocator(&self) -> (usize, usize) {
+        ((Self::allocate as *const ()).addr(), ptr::from_ref(self).addr())
+    }
+
     /// The `N` bytes at `address`, if they are all inside the arena.
     pub fn read<const N: usize>(&self, address: usize) -> Option<[u8; N]> {
         let offset = address.checked_sub(self.start.addr())?;

@@ -13,6 +13,7 @@
 //! - Storing a value copies its payload and tag, and tells the object nothing: `check_strings`.
 //! - An item is in the array if its key is within the limit, and is otherwise nil there: `check_array`.
 //! - A key is on the chain from the node that its hash picks, at any size of table: `check_nodes`.
+//! - Nodes are one block from the state's allocator, which the collector's debt counts: `check_allocation`.
 //! - A write makes a metatable forget which metamethods it lacks, and the VM sets no other of
 //!   those bits: `check_metatable`.
 //! - New objects are white, and the whites are those bits: `check_colours`.
@@ -50,6 +51,8 @@ pub fn run(host: &mut Stack) -> Option<Verified> {
         check_strings(lua, memory)?;
         check_array(lua, memory)?;
         [1, 4, KEYS].into_iter().try_for_each(|keys| check_nodes(lua, memory, keys))?;
+        // The first attempt may meet a step of the collector, which resets the debt even while it is stopped.
+        check_allocation(lua, memory).or_else(|| check_allocation(lua, memory))?;
         check_metatable(lua, memory)?;
         check_colours(lua, memory)
     });
@@ -224,6 +227,22 @@ fn check_nodes(lua: &mut Stack, memory: Memory, keys: u8) -> Option<()> {
         lua.pop(1);
     }
     Some(())
+}
+
+/// Stack: -> at most one table
+fn check_allocation(lua: &mut Stack, memory: Memory) -> Option<()> {
+    const NODES: usize = 4;
+    let Some(debt) = Vm::GLOBAL_DEBT else { return Some(()) };
+    let global = memory.pointer(lua.state_address(), Vm::STATE_GLOBAL)?;
+    ensure((memory.pointer(global, 0)?, memory.pointer(global, Vm::GLOBAL_UD)?) == memory.0.allocator())?;
+
+    let debt_before = memory.pointer(global, debt)?;
+    lua.push_table(0, NODES);
+    let (table, bytes) = (lua.address(-1), NODES * Vm::NODE_SIZE);
+    let nodes = memory.pointer(table, Vm::TABLE_NODES)?;
+    ensure(memory.0.latest() == (nodes, bytes))?;
+    ensure(memory.pointer(table, Vm::TABLE_LAST_FREE)? == nodes + bytes)?;
+    ensure(memory.pointer(global, debt)?.wrapping_sub(debt_before) == Vm::TABLE_SIZE + bytes)
 }
 
 /// The metatable pointer, and its record of absent metamethods. Stack: -> metatable table table

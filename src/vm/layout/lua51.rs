@@ -94,6 +94,7 @@ impl Layout for Lua51 {
     const STATE_TOP: usize = offset_of!(State, top);
     const STATE_CALL: usize = offset_of!(State, call);
     const CALL_FUNCTION: usize = size_of::<Pointer>();
+    const GLOBAL_DEBT: Option<usize> = None;
     const STRING_HASH: usize = offset_of!(String, hash);
     const CLOSURE_UPVALUE_COUNT: usize = offset_of!(Closure, upvalue_count);
     const CLOSURE_FUNCTION: usize = offset_of!(Closure, function);

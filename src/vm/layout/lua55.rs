@@ -44,6 +44,7 @@ impl Layout for Lua55 {
 
     const STATE_TOP: usize = offset_of!(State, top);
     const STATE_CALL: usize = offset_of!(State, call);
+    const GLOBAL_DEBT: Option<usize> = None;
     const STRING_HASH: usize = Lua54::STRING_HASH;
     const CLOSURE_FUNCTION: usize = Lua54::CLOSURE_FUNCTION;
     const CLOSURE_UPVALUES: usize = Lua54::CLOSURE_UPVALUES;

@@ -103,6 +103,11 @@ pub trait Layout {
             [Self::STATE_CALL + 2 * size_of::<Pointer>(), Self::STATE_CALL + 3 * size_of::<Pointer>()];
         if Self::VERSION < 0x54 { [late, late] } else { [early, late] }
     };
+    /// The state's pointer to its `global_State`, which from Lua 5.2 on starts with the allocator.
+    const STATE_GLOBAL: usize = Self::STATE_CALL - size_of::<Pointer>();
+    const GLOBAL_UD: usize = size_of::<Pointer>();
+    /// The count of bytes by which the collector paces itself. `None` where `view/new_nodes.rs` is not to be used.
+    const GLOBAL_DEBT: Option<usize> = Some(3 * size_of::<Pointer>());
     const CALL_FUNCTION: usize = 0;
     /// The end of the stack slots that a call may use.
     const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();
@@ -122,6 +127,8 @@ pub trait Layout {
     /// A count of array items that can be read. See [`Self::array_limit_is_size`].
     const TABLE_ARRAY_LIMIT: usize;
     const TABLE_NODES: usize;
+    /// Where the search for a free node goes on, downwards. Used only where there is a [`Self::GLOBAL_DEBT`].
+    const TABLE_LAST_FREE: usize = Self::TABLE_NODES + size_of::<Pointer>();
 
     /// A node starts with its value.
     const NODE_SIZE: usize;

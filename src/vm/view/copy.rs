@@ -1,9 +1,12 @@
 //! Copying a table node for node, which is much faster than inserting its keys, as nothing is hashed.
 
 use super::table::Node;
-use super::{Direct, Layout, Link, Table, Value, Vm};
+use super::{Direct, Frame, Layout, Link, Table, Value, Vm};
 use crate::vm::Index;
 use std::ptr;
+
+/// Whether the copy gets its nodes from `new_nodes.rs`, or else from Lua.
+const ALLOCATES_NODES: bool = Vm::GLOBAL_DEBT.is_some();
 
 /// What [`Direct::push_node_copy`] copies.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,10 +24,10 @@ impl<const UPVALUES: u8> Direct<'_, UPVALUES> {
     #[inline(always)]
     pub fn push_node_copy(&mut self, source: Index, contents: Contents) -> Option<()> {
         let (items, nodes) = capacity_of_copy(self.frame().get(source).table()?, contents)?;
-        self.push_table(items, nodes);
+        self.push_table(items, if ALLOCATES_NODES { 0 } else { nodes });
         let frame = self.frame();
         let (from, to) = (frame.get(source).table()?, frame.last().table()?);
-        let copied = fill(from, to, (items, nodes), contents);
+        let copied = fill(frame, from, to, (items, nodes), contents);
         if copied.is_none() {
             frame.pop();
         }
@@ -49,10 +52,16 @@ fn capacity_of_copy(from: Table, contents: Contents) -> Option<(usize, usize)> {
 
 /// Checks the sizes again first: making `to` may have run finalizers, which can change any table.
 #[inline(always)]
-fn fill(from: Table, to: Table, (items, nodes): (usize, usize), contents: Contents) -> Option<()> {
+fn fill<'a>(
+    frame: Frame<'a>,
+    from: Table<'a>,
+    to: Table<'a>,
+    (items, nodes): (usize, usize),
+    contents: Contents,
+) -> Option<()> {
     let has_same_nodes = match nodes {
         0 => from.used_nodes() == 0,
-        _ => from.node_count() == nodes && to.node_count() == nodes,
+        _ => from.node_count() == nodes && (ALLOCATES_NODES || to.node_count() == nodes),
     };
     let has_same_items = contents != Contents::Everything || from.array_size() == Some(items);
     // A white table needs no barrier for any of these stores.
@@ -62,7 +71,12 @@ fn fill(from: Table, to: Table, (items, nodes): (usize, usize), contents: Conten
     for index in 0..items {
         to.item(index)?.cell.set(from.item(index)?.cell.get());
     }
-    copy_nodes(from.node(0), to.node(0), nodes, contents);
+    let first = match ALLOCATES_NODES && nodes > 0 {
+        // SAFETY: `from` has that many nodes, and `copy_nodes` writes them all.
+        true => unsafe { frame.allocate_nodes(to, nodes)? },
+        false => to.node(0),
+    };
+    copy_nodes(from.node(0), first, nodes, contents);
     to.forget_absent_metamethods();
     Some(())
 }

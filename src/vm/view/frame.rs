@@ -67,7 +67,7 @@ impl<'call, const UPVALUES: u8> Direct<'call, UPVALUES> {
 /// or upvalue as nil. In the hot paths both counts are constants, so the compiler removes those tests.
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
-    state: Place<'a>,
+    pub(super) state: Place<'a>,
     function: Place<'a>,
     /// The size of the function and its values.
     bytes: usize,

@@ -7,6 +7,7 @@
 
 mod copy;
 mod frame;
+mod new_nodes;
 mod prefetch;
 mod spare_nodes;
 mod table;
