@@ -2,9 +2,8 @@
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
-demo: ## Builds, plays a small game, and prints its speed beside plain Lua
-	@bash -c 'source scripts/common.sh && provide_lua 5.1 && build_library lua51 && \
-	  LUA_CPATH="build/lua51/?.so" lua5.1 examples/demo.lua "$$0"' '$(BASELINE)'
+demo: ## Builds, plays a small game, and prints its speed beside plain Lua. LUA is 5.1 to 5.5 or luajit
+	@examples/demo.sh '$(or $(LUA),5.1)' '$(BASELINE)'
 
 help: ## Lists these targets
 	@awk -F ':.*## ' 'NF == 2 { printf "%-13s %s\n", $$1, $$2 }' Makefile

@@ -9,6 +9,9 @@ VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 STOCK_LUAS=$(ls src/vm/layout | sed -n 's/^lua\(.\)\(.\)\.rs$/\1.\2/p' | xargs)
 LUAS=${LUAS:-$STOCK_LUAS luajit openresty}
 
+# One of LUAS, given either that or its interpreter.
+name_of() { case $1 in lua5.*) echo "${1#lua}" ;; luajit-openresty) echo openresty ;; *) echo "$1" ;; esac; }
+
 # The interpreter, the cargo feature and the engines of one of LUAS.
 interpreter_of() { case $1 in 5.*) echo "lua$1" ;; openresty) echo luajit-openresty ;; *) echo "$1" ;; esac; }
 feature_of() { case $1 in 5.*) echo "lua${1:0:1}${1:2:1}" ;; *) echo luajit ;; esac; }
