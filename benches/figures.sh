@@ -4,16 +4,21 @@ source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 
 interpreters=$(benches/interpreters.sh)
-for suite in ${SUITES:-sweep heap $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+for suite in ${SUITES:-sweep trace_limit heap $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
   measure=(benches/ratios.lua "$suite")
   [ ! -e "benches/$suite/run.lua" ] || measure=("benches/$suite/run.lua")
   while IFS=$'\t' read -r name program feature engines; do
     [[ $suite != heap || $name != 5.[235] ]] || continue
+    [[ $suite != trace_limit || $name != 5.* ]] || continue
     # Only the tables of Class have the engine that is not the default.
     [[ $suite =~ ^(class|sweep)$ && $name == 5.[14] ]] || engines=${engines%% *}
+    # The sweep also has a row with the heap on.
+    [[ $suite != sweep || $name == 5.[235] ]] || engines="$engines heap"
     for engine in $engines; do
+      settings=(FASTCLASS_ENGINE="$engine")
+      [ "$engine" != heap ] || settings=(HEAP=1)
       echo "$suite on $name, $engine engine" >&2
-      LUA_CPATH="./build/$feature/?.so;;" FASTCLASS_ENGINE=$engine "$program" "${measure[@]}" |
+      LUA_CPATH="./build/$feature/?.so;;" env "${settings[@]}" "$program" "${measure[@]}" |
         sed "s/^/$name $engine /"
     done
   done <<<"$interpreters" >"build/$suite.figures"

@@ -46,7 +46,10 @@ local function summarise(lines)
   local grid, rows = new_grid(), {}
   for line in lines do
     local lua, engine, workload, ratio = line:match("(%S+) (%S+) (%S+) %S+ (%S+)")
-    local name = suite == "sweep" and ("%s, `%s`"):format(lua, engine) or lua
+    local name = lua
+    if suite == "sweep" then
+      name = engine == "heap" and lua .. ", with the heap" or ("%s, `%s`"):format(lua, engine)
+    end
     local row, named =
       rows[name] or { count = 0, logarithms = 0 }, ("%.2f, %s"):format(tonumber(ratio), workload)
     rows[name] = row
@@ -76,6 +79,8 @@ for line in lines do
     name, column = contender == "fastclass" and "engines", lua .. " " .. engine
   elseif contender == "floor" then
     name = "floor"
+  elseif suite == "trace_limit" then
+    row, column, figure = workload:gsub("_", " "), lua .. ", " .. contender, ratio
   elseif suite == "ecs_scale" then
     figure = 1 / figure
   elseif contender ~= "fastclass" then

@@ -1,6 +1,6 @@
 -- Does fastclass lose to class.lua on any kind of program?
 --
---   lua benches/sweep/run.lua [WORKLOAD]...
+--   lua benches/sweep/run.lua [WORKLOAD]...      HEAP=1 turns the heap on, for fastclass's side
 local workloads = require("benches.sweep.workloads")
 
 local WARM_SECONDS, TIMED_SECONDS = 0.03, 0.05
@@ -17,6 +17,9 @@ end
 if arg[1] == "--side" then
   if rawget(_G, "jit") then
     rawget(_G, "jit").off(seconds_per_run)
+  end
+  if arg[2] == "fastclass" and os.getenv("HEAP") == "1" then
+    assert(require("fastclass.heap").enable())
   end
   local subject = arg[2] == "fastclass" and require("fastclass")
     or require("lua_tests.support.originals").class()
