@@ -18,7 +18,7 @@ recording.supply_setmetatable(function(current)
   set_class = current
 end)
 
----Takes the steps of class.lua and no others. On LuaJIT, any further counter, comparison or call on the path
+---Takes the steps of class.lua and no others. On LuaJIT, a counter or a further call on the path
 ---without props makes some loop too large to compile, which is then hundreds of times slower.
 ---@param is_a function
 ---@param extra_setter? function
