@@ -34,6 +34,24 @@ describe("the rock", function()
   end)
 end)
 
+describe("the runner that stands in for busted", function()
+  local function run(options)
+    return shell(
+      os.getenv("LUA") .. " lua_tests/support/runner.lua " .. options .. " lua_tests/project/release_spec.lua"
+    )
+  end
+
+  it("runs the specs whose names match a filter", function()
+    assert.equal("1 passed, 0 failed, 0 skipped\n", run("'--filter=Cargo.toml is not repeated'"))
+  end)
+
+  it("refuses an option that it would ignore", function()
+    for _, options in ipairs({ "--shuffle", "-v", "--tags", "--tags=a,b", "--tags=a --tags=b", "--output=x" }) do
+      assert.matches("without busted, the options are.*exit status 2", run(options))
+    end
+  end)
+end)
+
 describe("scripts/bundle.lua", function()
   it("says what to do when it is given a missing folder, or only a folder", function()
     for _, path in ipairs({ "build/missing/fastclass.lua", "scripts" }) do

@@ -1,7 +1,7 @@
 -- Runs busted specs where busted cannot: on Lua 5.5, on sanitized hosts and on other platforms.
 -- It has the part of busted's interface that the specs use, and no dependency.
 --
---   lua runner.lua [--tags=TAG] [--exclude-tags=TAG] SPEC...
+--   lua runner.lua [--tags=TAG] [--exclude-tags=TAG] [--filter=PATTERN] SPEC...
 package.path = "./?.lua;" .. package.path
 local originals = require("lua_tests.support.originals")
 
@@ -70,7 +70,7 @@ function assertions.is_nil(actual)
 end
 
 local passed, failed, skipped = 0, 0, 0
-local wanted_tag, excluded_tag
+local options = {}
 local scopes = {}
 local busted = { assert = assertions }
 
@@ -95,11 +95,15 @@ local function run_hooks(hook)
 end
 
 local function is_wanted(name)
-  for _, scope in ipairs(scopes) do
-    name = name .. " " .. scope.name
+  for depth = #scopes, 1, -1 do
+    name = scopes[depth].name .. " " .. name
   end
-  return not (excluded_tag and name:find("#" .. excluded_tag, 1, true))
-    and (not wanted_tag or name:find("#" .. wanted_tag, 1, true))
+  local function has_tag(tag)
+    return name:find("#" .. tag, 1, true)
+  end
+  return not (options["exclude-tags"] and has_tag(options["exclude-tags"]))
+    and (not options.tags or has_tag(options.tags))
+    and name:find(options.filter or "")
 end
 
 function busted.it(name, body)
@@ -124,13 +128,24 @@ function busted.pending(name)
   end
 end
 
+local IS_KNOWN, files = { tags = true, ["exclude-tags"] = true, filter = true }, {}
 for _, argument in ipairs(arg) do
-  if argument:find("^%-%-") then
-    wanted_tag = argument:match("^%-%-tags=(.*)") or wanted_tag
-    excluded_tag = argument:match("^%-%-exclude%-tags=(.*)") or excluded_tag
+  local name, value = argument:match("^%-%-([^=]*)=(.+)")
+  -- busted also takes several tags, or an option twice.
+  if IS_KNOWN[name] and not options[name] and (name == "filter" or not value:find(",")) then
+    options[name] = value
+  elseif argument:find("^%-") then
+    io.stderr:write(
+      argument,
+      ": without busted, the options are one --tags=TAG, --exclude-tags=TAG and --filter=PATTERN\n"
+    )
+    os.exit(2)
   else
-    originals.run(originals.read(argument), "@" .. argument, busted)
+    files[#files + 1] = argument
   end
+end
+for _, file in ipairs(files) do
+  originals.run(originals.read(file), "@" .. file, busted)
 end
 print(("%d passed, %d failed, %d skipped"):format(passed, failed, skipped))
 os.exit(failed == 0 and passed > 0 and 0 or 1)
