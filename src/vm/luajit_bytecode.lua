@@ -8,7 +8,7 @@ local runtime = require("support.runtime")
 
 local pcall, type = host.pcall, host.type
 
-local util = runtime.is_luajit and host.has("pcall") and runtime.jit_util()
+local util = host.has("pcall") and runtime.jit_util()
 if not (util and util.funcbc and util.funck and util.funcuvname) then
   return false
 end
