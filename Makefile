@@ -1,4 +1,4 @@
-.PHONY: demo help arena test test-long lint game figures mod static dist fuzz stress stress-short rock check-rocks hosts cross
+.PHONY: demo help arena quick test test-long lint game figures mod static dist fuzz stress stress-short rock check-rocks hosts cross
 
 BASELINE = $(if $(DST_SCRIPTS),$(DST_SCRIPTS)/class.lua,lua_tests/model/class.lua)
 
@@ -23,6 +23,9 @@ dist: ## All that a release offers, in build/dist, each run once from its archiv
 
 rock: ## Packs the last commit as a source rock
 	@scripts/build/rock.sh
+
+quick: ## The quick specs on the single file, without Rust. SPEC is a file or a pattern, and LUA the interpreter
+	@scripts/test/quick.sh "$$SPEC"
 
 test: ## The specs on every Lua and engine. LUAS picks some, and VERBOSE=1 says why any is skipped
 	@scripts/test/all.sh

@@ -46,6 +46,15 @@ provide_lua() {
   command -v "lua$1" >/dev/null && [ ! -e "$TOOLS/luas/lua$1" ] || build_host "$TOOLS/luas/lua$1" "$(source_of "$1")" -O2
 }
 
+# Prints an interpreter, for a job that any Lua can do. Only a machine that has none builds one.
+any_lua() {
+  local name
+  for name in lua5.1 lua5.4 lua5.3 lua5.2 lua luajit; do
+    command -v $name >/dev/null && echo $name && return
+  done
+  provide_lua 5.1 && echo lua5.1
+}
+
 # Builds the library for each of LUAS that can be had, and prints those.
 prepare_luas() {
   local lua
@@ -67,7 +76,7 @@ run_specs() {
   while [[ $1 == --* ]]; do options+=("$1") && shift; done
   # Debian's busted does not run on 5.5, and other builds cannot find its modules.
   if command -v busted >/dev/null && "$LUA" -e 'require "busted.runner" require "lfs"' 2>/dev/null; then
-    log=$("$LUA" "$(command -v busted)" --output=lua_tests/support/brief.lua "${options[@]}" "$@" 2>&1) || status=1
+    log=$("$LUA" "$(command -v busted)" --run=prepared --output=lua_tests/support/brief.lua "${options[@]}" "$@" 2>&1) || status=1
   else
     log=$("$LUA" lua_tests/support/runner.lua "${options[@]}" $(find "$@" -name '*_spec.lua' | sort) 2>&1) || status=1
   fi

@@ -23,7 +23,7 @@ describe("the module", function()
   end)
 
   it("runs the engine that was asked for", function()
-    local default = h.is_luajit and "lua" or "direct"
+    local default = (h.is_luajit or os.getenv("SUBJECT") == "file") and "lua" or "direct"
     assert.equal(os.getenv("EXPECTED_ENGINE") or os.getenv("FASTCLASS_ENGINE") or default, fastclass.engine)
   end)
 

@@ -1,5 +1,6 @@
 -- Runs Lua code in a new interpreter, for specs that need a state of their own.
-local process = {}
+-- `environment` has variables for every command, beyond those that this process has.
+local process = { environment = {} }
 
 local function quoted(word)
   return "'" .. word:gsub("'", "'\\''") .. "'"
@@ -7,6 +8,9 @@ end
 
 -- Returns what the command printed, with a last line that says so if it failed.
 function process.shell(command)
+  for name, value in pairs(process.environment) do
+    command = ("export %s=%s; %s"):format(name, quoted(value), command)
+  end
   local child = assert(io.popen("(" .. command .. ') 2>&1 || echo "exit status $?"'))
   local output = child:read("*a")
   child:close()

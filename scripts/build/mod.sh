@@ -2,9 +2,8 @@
 # Makes build/fastclass.lua, and around it the mod's two folders: for servers and single players, and for clients.
 source scripts/common.sh
 
-provide_lua 5.1
 mkdir -p build/mods/fastclass{,-client}
-lua5.1 scripts/bundle.lua build/fastclass.lua
+"$(any_lua)" scripts/bundle.lua build/fastclass.lua
 for folder in build/mods/fastclass{,-client}; do
   cp -r build/fastclass.lua mod/* LICENSE "$folder"
 done

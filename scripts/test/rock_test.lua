@@ -1,8 +1,8 @@
 -- `luarocks test`: builds the library for the Lua that runs this script, then runs the specs on it.
 dofile("scripts/build/rock_build.lua")
 
-local engine = io.open("build/rock/fastclass.lua") and "EXPECTED_ENGINE=lua " or ""
-local command = engine
+local subject = io.open("build/rock/fastclass.lua") and "SUBJECT=file " or ""
+local command = subject
   .. ("LUA='%s' LUA_PATH='./?.lua;build/rock/?.lua;;' LUA_CPATH='build/rock/?.so' '%s' lua_tests/support/runner.lua %s"):format(
     arg[-1],
     arg[-1],

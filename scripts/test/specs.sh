@@ -14,7 +14,7 @@ specs() {
     FASTCLASS_ENGINE=$engine run_specs "$1, $engine engine" "${all[@]}" || status=1
   done
   HEAP=1 run_specs "$1, heap" "${filters[@]}" lua_tests/{contract,library} || status=1
-  SUBJECT=file EXPECTED_ENGINE=lua LUA_PATH="./build/?.lua;$LUA_PATH" LUA_CPATH=';;' \
+  SUBJECT=file LUA_PATH="./build/?.lua;$LUA_PATH" LUA_CPATH=';;' \
     run_specs "$1, single file" "${all[@]}" || status=1
   return $status
 }
