@@ -9,6 +9,12 @@ VERSION=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 STOCK_LUAS=$(ls src/vm/layout | sed -n 's/^lua\(.\)\(.\)\.rs$/\1.\2/p' | xargs)
 LUAS=${LUAS:-$STOCK_LUAS luajit openresty}
 
+# is_chosen LUA: whether it is one of LUAS.
+is_chosen() { [[ " $LUAS " == *" $1 "* ]]; }
+
+# chosen_among LUA...: prints those that are among LUAS.
+chosen_among() { for lua in "$@"; do ! is_chosen "$lua" || echo "$lua"; done | xargs; }
+
 # One of LUAS, given either that or its interpreter.
 name_of() { case $1 in lua5.*) echo "${1#lua}" ;; luajit-openresty) echo openresty ;; *) echo "$1" ;; esac; }
 

@@ -4,7 +4,7 @@ local shell = process.shell
 describe("the rock", function()
   it("installs every submodule without cargo, so that any can be required first", function()
     local output = shell([[
-      lua=$(command -v lua5.1) && folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT &&
+      lua=$(command -v "$LUA") && folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT &&
       PATH=/usr/bin:/bin "$lua" -e 'local run = os.execute
         function os.execute(command) return command:find("^cargo") and 1 or run(command) end' \
         scripts/build/rock_build.lua >/dev/null &&
@@ -36,9 +36,7 @@ end)
 
 describe("the runner that stands in for busted", function()
   local function run(options)
-    return shell(
-      os.getenv("LUA") .. " lua_tests/support/runner.lua " .. options .. " lua_tests/project/release_spec.lua"
-    )
+    return shell("$LUA lua_tests/support/runner.lua " .. options .. " lua_tests/project/release_spec.lua")
   end
 
   it("runs the specs whose names match a filter", function()
@@ -55,7 +53,7 @@ end)
 describe("scripts/bundle.lua", function()
   it("says what to do when it is given a missing folder, or only a folder", function()
     for _, path in ipairs({ "build/missing/fastclass.lua", "scripts" }) do
-      local output = shell("lua5.1 scripts/bundle.lua " .. path)
+      local output = shell("$LUA scripts/bundle.lua " .. path)
       assert.matches(
         "^cannot write " .. path .. ": [^\n]*\nName a file in a folder[^\n]*\nexit status 1\n$",
         output

@@ -19,7 +19,8 @@ local PRELUDE = [[
   end
 ]]
 
-local hosts = { ["luajit-gc64"] = "luajit" }
+local HAS_LUAJIT = os.getenv("INTERPRETERS"):find("luajit")
+local hosts = { ["luajit-gc64"] = HAS_LUAJIT and "luajit" }
 for _, version in ipairs(process.words("STOCK_LUAS")) do
   hosts[version .. "-counting"] = "lua" .. version:gsub("%.", "")
 end
@@ -212,9 +213,14 @@ for host in pairs(hosts) do
 end
 
 describe("the heap", function()
-  it("refuses a LuaJIT without GC64", function()
-    assert.matches("^nil\t.*without GC64", run_on("luajit-narrow", "print(heap.enable())"))
-  end)
+  local any_host = next(hosts)
+
+  require("lua_tests.support.helpers").it_if(HAS_LUAJIT, "LUAS has no luajit", it, pending)(
+    "refuses a LuaJIT without GC64",
+    function()
+      assert.matches("^nil\t.*without GC64", run_on("luajit-narrow", "print(heap.enable())"))
+    end
+  )
 
   it("refuses in the single file", function()
     local program = 'require "fastclass" print(require("fastclass.heap").enable())'
@@ -222,8 +228,8 @@ describe("the heap", function()
   end)
 
   it("says what is wrong with its options", function()
-    assert.matches("table of options", run_on("5.1-counting", "heap.enable(true)"))
-    assert.matches("only option is huge_pages", run_on("5.1-counting", "heap.enable({ hugepages = false })"))
+    assert.matches("table of options", run_on(any_host, "heap.enable(true)"))
+    assert.matches("only option is huge_pages", run_on(any_host, "heap.enable({ hugepages = false })"))
   end)
 
   it("asks for huge pages unless told not to", function()
@@ -232,7 +238,7 @@ describe("the heap", function()
       Kept = {} for position = 1, 9000 do Kept[position] = ("x"):rep(1000) .. position end
       print(io.open("/proc/self/smaps"):read("*a"):find("VmFlags:[^\n]* hg") ~= nil)]]
     local has_them = io.open("/sys/kernel/mm/transparent_hugepage/enabled") ~= nil
-    assert.equal(tostring(has_them) .. "\n", run_on("5.1-counting", program:format("")))
-    assert.equal("false\n", run_on("5.1-counting", program:format("{ huge_pages = false }")))
+    assert.equal(tostring(has_them) .. "\n", run_on(any_host, program:format("")))
+    assert.equal("false\n", run_on(any_host, program:format("{ huge_pages = false }")))
   end)
 end)

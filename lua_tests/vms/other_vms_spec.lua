@@ -17,6 +17,13 @@ end
 
 local VERSIONS = process.words("STOCK_LUAS")
 
+-- Like `it`, for a spec that needs a host of that version, which LUAS may have left out.
+local function it_on(host, name, body)
+  if table.concat(VERSIONS, " "):find(host:sub(1, 3), 1, true) then
+    it(name, body)
+  end
+end
+
 describe("on a Lua with another layout, fastclass", function()
   local hosts = { "5.1-header-field", "5.1-state-field", "5.3-string-field", "5.4-call-field", "5.4-colours" }
   for host in ("5.4-equal-strings 5.1-equal-keys 5.5-string-id 5.3-table-flag 5.1-last-type"):gmatch("%S+") do
@@ -26,7 +33,7 @@ describe("on a Lua with another layout, fastclass", function()
     hosts[#hosts + 1] = version .. "-table-field"
   end
   for _, host in ipairs(hosts) do
-    it("falls back on the lua engine: " .. host, function()
+    it_on(host, "falls back on the lua engine: " .. host, function()
       assert.equal("lua\n", load_in(".tools/odd/" .. host, host:sub(1, 3)))
       assert.matches(
         "cannot run here; the choices are: lua\n$",
@@ -36,7 +43,7 @@ describe("on a Lua with another layout, fastclass", function()
   end
 
   for _, version in ipairs({ "5.1", "5.4" }) do
-    it("refuses 32-bit numbers: " .. version, function()
+    it_on(version, "refuses 32-bit numbers: " .. version, function()
       assert.matches("incompatible numeric types\n$", load_in(".tools/odd/" .. version .. "-32bits", version))
     end)
   end
@@ -46,7 +53,7 @@ describe("on a Lua with another layout, fastclass", function()
     ["5.4-large-stack"] = "LUAI_MAXSTACK",
     ["5.4-vector-type"] = "other type codes",
   }) do
-    it("names the cause: " .. host, function()
+    it_on(host, "names the cause: " .. host, function()
       assert.matches(cause .. ".*fastclass.lua can\n$", load_in(".tools/odd/" .. host, host:sub(1, 3)))
     end)
   end
@@ -65,7 +72,7 @@ describe("on a Lua with another layout, fastclass", function()
 end)
 
 describe("on Lua 5.5, iskindof", function()
-  it("takes an external string for the name that it spells", function()
+  it_on("5.5", "takes an external string for the name that it spells", function()
     local program = [[
       local cocos, external = require("fastclass.cocos"), require("host").external_string
       local Actor, Hero = cocos.class(external()), cocos.class("Actor")

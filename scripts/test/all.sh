@@ -2,6 +2,7 @@
 # `make test`, or with the argument "long" `make test-long`. It goes on after a failure, and ends with a total.
 source scripts/common.sh
 scripts/setup.sh test
+versions=$(chosen_among $STOCK_LUAS)
 
 # Prints a line in the form of run_specs for a command that passes or fails whole.
 check() {
@@ -18,20 +19,21 @@ arena() { examples/arena/run.sh | diff lua_tests/arena.txt -; }
 
 other_vms() {
   local lua luas
-  scripts/test/odd_hosts.sh && luas=$(LUAS="$STOCK_LUAS luajit" prepare_luas) || return
-  INTERPRETERS=$(for lua in $luas; do interpreter_of "$lua"; done) STOCK_LUAS=$STOCK_LUAS LUA=lua5.1 \
+  scripts/test/odd_hosts.sh && luas=$(LUAS=$(chosen_among $STOCK_LUAS luajit) && [ -z "$LUAS" ] || prepare_luas) || return
+  [ -n "$luas" ] || return 0
+  INTERPRETERS=$(for lua in $luas; do interpreter_of "$lua"; done) STOCK_LUAS=$versions LUA=$(any_lua) \
     LUA_PATH='./?.lua;;' run_specs "other VMs and hosts" lua_tests/vms
 }
 
 short() {
   local status=0
-  check "cargo test" cargo test --quiet --locked || status=1
-  check "src/vm, on Lua 5.1" vm_tests 5.1 || status=1
+  check "cargo test" cargo test --quiet --locked --no-default-features --features "$(feature_of "${LUAS%% *}")" || status=1
+  [ -z "$versions" ] || check "src/vm, on Lua ${versions%% *}" vm_tests "${versions%% *}" || status=1
   scripts/test/specs.sh --exclude-tags=slow || status=1
   other_vms || status=1
-  LUA=lua5.1 LUA_PATH='./?.lua;;' run_specs "building and releasing" lua_tests/project || status=1
+  LUA=$(any_lua) LUA_PATH='./?.lua;;' run_specs "building and releasing" lua_tests/project || status=1
   scripts/test/tolua.sh || status=1
-  check "examples/arena" arena || status=1
+  ! is_chosen 5.1 || check "examples/arena" arena || status=1
   check "random programs" scripts/test/fuzz.sh 8000 || status=1
   return $status
 }

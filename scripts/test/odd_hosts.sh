@@ -1,9 +1,11 @@
 #!/usr/bin/env bash
-# Builds interpreters whose layout is not the usual one, as .tools/odd/VERSION-CHANGE.
+# Builds interpreters whose layout is not the usual one, as .tools/odd/VERSION-CHANGE, for each of LUAS.
 source scripts/common.sh
+versions=$(chosen_among $STOCK_LUAS)
 
 # odd_host VERSION CHANGE FILE SED_SCRIPT [FILE SED_SCRIPT]...
 odd_host() {
+  is_chosen "$1" || return 0
   local output=$TOOLS/odd/$1-$2 source=$TOOLS/odd/$1-$2.source
   [ -e "$output" ] && [ -z "$(find "$0" lua_tests/hosts -newer "$output")" ] && return
   rm -rf "$output" "$source"
@@ -29,8 +31,8 @@ counting() {
     '-Dlua_lock(L)=({ extern long api_calls; api_calls++; })' '-Dluai_threadyield(L)=((void)0)'
 }
 
-in_parallel with_table_field $STOCK_LUAS
-in_parallel counting $STOCK_LUAS
+in_parallel with_table_field $versions
+in_parallel counting $versions
 odd_host 5.1 header-field lobject.h 's/(define CommonHeader.*) lu_byte tt;/\1 void *added; lu_byte tt;/'
 odd_host 5.1 state-field lstate.h 's/^  lu_byte status;/& void *added;/'
 odd_host 5.3 string-field lobject.h 's/^  unsigned int hash;/  unsigned int added;&/'
@@ -75,7 +77,6 @@ luajit_host() {
   cc -I"$source/src" lua_tests/hosts/host.c "$source/src/libluajit.a" -o "$output" -Wl,-E -lm -ldl -pthread
 }
 
-LUAS=$STOCK_LUAS prepare_luas >/dev/null
-build_library luajit
-in_parallel without_each_function $STOCK_LUAS
-in_parallel luajit_host gc64 narrow
+prepare_luas >/dev/null
+in_parallel without_each_function $versions
+! is_chosen luajit || in_parallel luajit_host gc64 narrow
