@@ -15,8 +15,8 @@ describe("FASTCLASS_ENGINE", function()
     assert.equal(ONLY_LUA and "lua\n" or "direct\n", load_with(""))
   end)
 
-  it("gives the lua engine for `lua` and for `api`", function()
-    assert.same({ "lua\n", "lua\n" }, { load_with("lua"), load_with("api") })
+  it("gives the lua engine for `lua`", function()
+    assert.equal("lua\n", load_with("lua"))
   end)
 
   it("gives the direct engine, or says that it cannot run", function()
@@ -25,7 +25,7 @@ describe("FASTCLASS_ENGINE", function()
   end)
 
   it("lists the choices for an unknown name", function()
-    for _, name in ipairs({ "turbo", "requested", "%s" }) do
+    for _, name in ipairs({ "api", "requested", "%s" }) do
       assert.equal(
         ('FASTCLASS_ENGINE: "%s" is not an engine; the choices are: direct, lua\n'):format(name),
         load_with(name)

@@ -19,11 +19,10 @@ local host = require("support.host")
 local native = ...
 local has_direct = native.new_index ~= nil
 
--- `api` and `lua` both mean that the VM must not be read.
 local requested = host.getenv and host.getenv("FASTCLASS_ENGINE") or ""
 if requested == "direct" and not has_direct then
   host.error('FASTCLASS_ENGINE: "direct" cannot run here; the choices are: lua', 0)
-elseif not (requested == "" or requested == "direct" or requested == "lua" or requested == "api") then
+elseif not (requested == "" or requested == "direct" or requested == "lua") then
   host.error('FASTCLASS_ENGINE: "' .. requested .. '" is not an engine; the choices are: direct, lua', 0)
 end
 
