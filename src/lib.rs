@@ -1,6 +1,5 @@
 //! The library's entry points. `docs/architecture.md` is the map.
 
-mod class;
 mod cocos;
 mod ecs;
 mod engine;

@@ -4,7 +4,7 @@
 
 use crate::vm::self_check::{self, Verified};
 use crate::vm::{Index, Kind, REGISTRY, Results, Stack, host};
-use crate::{class, cocos, ecs, engine, heap, support, tracking};
+use crate::{cocos, ecs, engine, heap, support, tracking};
 use std::env;
 use std::ops::{Range, RangeFrom};
 
@@ -28,7 +28,6 @@ type AddFunctions = fn(&mut Stack, Index, Option<Verified>);
 
 /// The internal Lua modules that have native functions. Each has its Rust file beside it.
 const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
-    ("class.origin", class::origin::add_functions),
     ("cocos.ancestry", cocos::ancestry::add_functions),
     ("ecs.loops", ecs::loops::add_functions),
     ("engine", engine::add_functions),

@@ -14,10 +14,6 @@ local __index, __newindex, copy_twice = engine.index, engine.newindex, engine.co
 local is_a = engine.new_is_a()
 local origins, find_origin = origin.of, origin.caller
 
----Noting an origin takes a fifth of the time of `Class`. A program with more classes than this makes them in a
----loop. Tracking then goes by their constructors, so only those without one get an origin.
-local origins_left = 8192
-
 local definition = {}
 
 ---The registry that is used until a global `ClassRegistry` is. Until then it keeps no class alive.
@@ -98,9 +94,7 @@ function definition.for_generation(generation)
       class.is_a = engine.new_is_a()
     end
     setmetatable(class, { __call = call })
-    if origins_left > 0 or not constructor then
-      origins[class], origins_left = find_origin(constructor), origins_left - 1
-    end
+    origins[class] = find_origin(constructor)
     local classes = registry_home.ClassRegistry or own_registry
     classes[class] = inherited
     return class

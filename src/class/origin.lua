@@ -2,15 +2,13 @@
 -- not tracking is ever used, so it must be cheap.
 local host = require("support.host")
 
----"LINE:CHUNKNAME" of the call that defined a class, or else the constructor that it was given.
+---The constructor that a class was given, or without one "LINE:CHUNKNAME" of the call that defined it.
 ---@alias fastclass.Origin string|function|nil
 
----@type { caller?: fun(constructor?: any): fastclass.Origin }
-local native = ...
 local getinfo = host.debug.getinfo
 
 ---Code that is loaded from a string can have its whole text as its chunk name, and each class's position would hold
----a copy of that text. So a longer name than this gives no position. origin.rs has the same limit.
+---a copy of that text. So a longer name than this gives no position.
 local MAX_CHUNK_NAME = 245
 
 ---@param level integer of a running function, counted from the caller of this one
@@ -34,10 +32,10 @@ return {
   ---@type table<table, fastclass.Origin>
   of = host.setmetatable({}, { __mode = "kv" }),
 
-  ---The origin of the class that the calling function is defining. `debug.getinfo` is slow, so without the native
-  ---library it is asked only if there is no constructor.
+  ---The origin of the class that the calling function is defining. `debug.getinfo` is slow, so it is asked only if
+  ---there is no constructor.
   ---@type fun(constructor?: any): fastclass.Origin
-  caller = native.caller or function(constructor)
+  caller = function(constructor)
     return constructor or position_of(3)
   end,
 }

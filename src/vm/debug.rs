@@ -1,9 +1,9 @@
-//! What only Lua's debug interface shows: hidden references, and where code is running.
+//! What only Lua's debug interface shows: the references that an object holds out of sight.
 
 use super::stack::{Access, api};
 use super::{Index, Kind, Stack};
 use mlua::ffi::{self, lua_Debug};
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 use std::mem::MaybeUninit;
 
 impl<A: Access> Stack<'_, A> {
@@ -116,28 +116,6 @@ impl<A: Access> Stack<'_, A> {
         // SAFETY: lua_getinfo has filled these in.
         let (source, line) = unsafe { ((*activation.record()).source, (*activation.record()).linedefined) };
         Some((source as usize, line.try_into().unwrap_or(0)))
-    }
-
-    /// The chunk name and current line of the Lua function `level` frames up. Lua 5.1's placeholder for a tail
-    /// call is skipped, as later versions have none.
-    pub fn position_of(&self, level: u8) -> Option<(&[u8], u32)> {
-        let mut activation = Activation::new();
-        for level in [c_int::from(level), c_int::from(level) + 1] {
-            if api!(self, lua_getstack, level, activation.record()) == 0 {
-                return None;
-            }
-            api!(self, lua_getinfo, c"Sl".as_ptr(), activation.record());
-            // SAFETY: lua_getinfo has filled these in. The strings are constants or belong to a function that is
-            // running, and so outlive this call.
-            let (what, source, line) = unsafe {
-                let record = activation.record();
-                (*(*record).what as u8, CStr::from_ptr((*record).source), (*record).currentline)
-            };
-            if what != b't' {
-                return Some((source.to_bytes(), line.try_into().ok()?));
-            }
-        }
-        None
     }
 }
 

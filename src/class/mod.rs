@@ -1,3 +1,0 @@
-//! The native part of `Class`, apart from the engine.
-
-pub mod origin;
