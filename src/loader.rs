@@ -36,7 +36,6 @@ const NATIVE_MODULES: &[(&str, AddFunctions)] = &[
     ("support.compile", support::compile::add_functions),
     ("support.deep_copy", support::deep_copy::add_functions),
     ("support.runtime", support::runtime::add_functions),
-    ("tracking.names.chunks", tracking::names::chunks::add_functions),
     ("tracking.search.references", tracking::search::references::add_functions),
 ];
 

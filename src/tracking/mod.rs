@@ -1,9 +1,5 @@
 //! The native part of `fastclass.tracking`.
 
-pub mod names {
-    pub mod chunks;
-}
-
 pub mod search {
     pub mod references;
 }

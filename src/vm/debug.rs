@@ -102,21 +102,6 @@ impl<A: Access> Stack<'_, A> {
             level += 1;
         }
     }
-
-    /// Where a function was defined: the address of its chunk name, and its first line. A C function has line 0.
-    /// Stack: unchanged
-    pub fn definition_of(&mut self, function: Index) -> Option<(usize, usize)> {
-        if self.kind(function) != Kind::Function {
-            return None;
-        }
-        let mut activation = Activation::new();
-        self.push_value(function);
-        // With ">", lua_getinfo pops the function from the stack and describes that one.
-        api!(self, lua_getinfo, c">S".as_ptr(), activation.record());
-        // SAFETY: lua_getinfo has filled these in.
-        let (source, line) = unsafe { ((*activation.record()).source, (*activation.record()).linedefined) };
-        Some((source as usize, line.try_into().unwrap_or(0)))
-    }
 }
 
 /// A coroutine that the running function holds on its stack.

@@ -10,8 +10,6 @@ local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
----@type { chunk_key?: fun(code: function): string, integer }
-local native = ...
 local getinfo, setmetatable = host.debug.getinfo, host.setmetatable
 
 ---True on Lua 5.2 and later, where `getinfo` returns a new copy of a long chunk name at each call.
@@ -21,8 +19,6 @@ local COPIES_NAMES = runtime.has_ephemerons
 local chunks = {}
 
 ---Maps a key that identifies a chunk to a function from that chunk, whose chunk name is in `name_by_function`.
----The key can be a memory address, which Lua may reuse once the chunk is freed. So the values are weak, and an
----entry is removed when its function is collected.
 ---@type table<string, function>
 local function_by_key = excluded.add(setmetatable({}, { __mode = "v" }))
 
@@ -32,25 +28,11 @@ local name_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@type table<function, integer>
 local line_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 
----The native library gives a chunk's key without copying its name, so `getinfo` is called only for a new chunk.
+---If we already have the same name, the new copy is dropped.
 ---@param code function
 ---@return string name
 ---@return integer line
-local function look_up_natively(code)
-  ---@cast getinfo -nil
-  local key, line = native.chunk_key(code)
-  local name = name_by_function[function_by_key[key]]
-  if not name then
-    name, function_by_key[key] = getinfo(code, "S").source, code
-  end
-  return name, line
-end
-
----Plain Lua has to call `getinfo` for every function. If we already have the same name, the new copy is dropped.
----@param code function
----@return string name
----@return integer line
-local function look_up_in_lua(code)
+local function look_up(code)
   ---@cast getinfo -nil
   local info = getinfo(code, "S")
   local copy = info.source
@@ -65,8 +47,6 @@ local function look_up_in_lua(code)
   end
   return name, info.linedefined
 end
-
-local look_up = native.chunk_key and look_up_natively or look_up_in_lua
 
 ---@param code function
 ---@return string? name of its chunk, or nil without the `debug` library
