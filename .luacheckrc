@@ -2,8 +2,12 @@ std = "max"
 max_line_length = false -- stylua's job
 include_files = { "**/*.lua", "rockspec/*.rockspec" }
 
--- The library takes what it uses from support/host.lua. class.lua looks `pairs` up at each call.
+-- The names that src/prelude.lua declares, and the two that are left to the bundle and to Lua.
 files["src"] = { std = "none", read_globals = { "require", "pairs" } }
+for name in assert(io.open("src/prelude.lua")):read("*a"):match("\nlocal (.-) ="):gmatch("%a+") do
+  table.insert(files["src"].read_globals, name)
+end
+files["src/prelude.lua"] = { ignore = { "211" } }
 files["src/support/host.lua"] = { std = "max" }
 files["lua_tests/**/*_spec.lua"] = { std = "+busted" }
 -- Models define the globals that their originals do.

@@ -38,11 +38,19 @@ fn write_bundle() {
         env!("CARGO_PKG_VERSION"),
     );
     let header = 0..text.len();
+    let prelude: String = read("src/prelude.lua")
+        .lines()
+        .filter(|line| !line.starts_with("--"))
+        .flat_map(|line| [line.trim(), " "])
+        .collect();
     let mut modules = Vec::new();
     for path in read("src/modules.txt").lines().filter(|line| line.ends_with(".lua")) {
         let name = path.trim_end_matches(".lua").replace('/', ".");
         text += &format!("sources[\"{name}\"] = function(require, ...)\n");
         let start = text.len();
+        if name != "support.host" {
+            text += &prelude;
+        }
         text += &(read(&format!("src/{path}")) + "end\n");
         modules.push((name, start..text.len()));
     }

@@ -15,12 +15,14 @@ local function read(path)
 end
 
 local version = read("Cargo.toml"):match('\nversion = "(.-)"')
+local prelude = read("src/prelude.lua"):gsub("%-%-[^\n]*\n", ""):gsub("%s+", " ")
 local pieces = {
   "-- fastclass in one file, made by scripts/bundle.lua. Edit the sources, not this.\n",
   ('--[[\n%s]]\nlocal VERSION, sources = "%s", {}\n'):format(read("LICENSE"), version),
 }
 for path, name in read("src/modules.txt"):gmatch("\n(([%w_/]+)%.lua)") do
   pieces[#pieces + 1] = ('sources["%s"] = function(require, ...)\n'):format((name:gsub("/", ".")))
+  pieces[#pieces + 1] = name == "support/host" and "" or prelude
   pieces[#pieces + 1] = read("src/" .. path) .. "end\n"
 end
 pieces[#pieces + 1] = read("src/loader.lua")

@@ -2,10 +2,7 @@
 local definition = require("class.definition")
 local engine = require("engine")
 local generations = require("class.generations")
-local host = require("support.host")
 local setters = require("class.setters")
-
-local setmetatable = host.setmetatable
 
 local fastclass = {
   _VERSION = require("version"),

@@ -57,7 +57,8 @@ end
 ---a library. So this offers each through `package.preload`, under every name that may be tried.
 ---@param prefix string the name under which fastclass was required
 local function preload_submodules(prefix)
-  for _, name in host.ipairs(SUBMODULES) do
+  for position = 1, #SUBMODULES do
+    local name = SUBMODULES[position]
     local function open()
       return open_public(name)
     end
@@ -80,5 +81,5 @@ end
 if not preload[SHARED_KEY] then
   require_internal("support.library_beside")(given_path, given_print)
 end
-preload_submodules(host.type(module_name) == "string" and module_name or "fastclass")
+preload_submodules(type(module_name) == "string" and module_name or "fastclass")
 return open_public("init")

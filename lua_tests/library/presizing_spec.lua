@@ -72,7 +72,9 @@ describe("presizing instances", function()
         small[#small + 1] = position % rarity == 0 and class(1) or class(20) and nil
       end
       return -h.bytes_kept(function()
-        small = nil
+        for position = 1, #small do
+          small[position] = false
+        end
         return class
       end) / 40
     end

@@ -85,7 +85,7 @@ describe("the single file in a game's folder", function()
 
   it("has every Lua file of src", function()
     local command =
-      "cd src && find * -name '*.lua' ! -path loader.lua | LC_ALL=C sort | diff modules.txt - | grep '^[<>] [^#]' || true"
+      "cd src && find * -name '*.lua' ! -path loader.lua ! -path prelude.lua | LC_ALL=C sort | diff modules.txt - | grep '^[<>] [^#]' || true"
     assert.equal("", process.shell(command))
   end)
 

@@ -9,13 +9,7 @@ local host = require("support.host")
 local make_observations = require("class.observations")
 local origin = require("class.origin")
 local probing = require("support.probing")
-local traversal = require("support.traversal")
 local upvalues_of = require("support.upvalues")
-
-local debug, error, getmetatable, ipairs = host.debug, host.error, host.getmetatable, host.ipairs
-local pcall, rawequal, rawget, rawset = host.pcall, host.rawequal, host.rawget, host.rawset
-local next = traversal.next
-local type = host.type
 
 local adopt = {}
 

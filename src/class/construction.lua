@@ -6,9 +6,6 @@ local engine = require("engine")
 local fill_slots = require("engine.lua.props").fill_slots
 local host = require("support.host")
 local recording = require("support.recording")
-local runtime = require("support.runtime")
-
-local type = host.type
 
 ---Returns `__call` and `is_instance`.
 ---@alias fastclass.Bind fun(class: table, props: table?): function, (fun(value: any): boolean)
@@ -99,5 +96,8 @@ end
 if engine.presizing then
   return presizing_binder
 end
-local can_make_literals = runtime.is_luajit and host.can_make_text and require("vm.luajit_bytecode")
+local can_make_literals = host.is_luajit
+  and host.has("format", "string")
+  and host.has("concat", "table")
+  and require("vm.luajit_bytecode")
 return can_make_literals and literal_binder or plain_binder

@@ -6,10 +6,7 @@ local host = require("support.host")
 local new_binder = require("class.construction")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
-local getmetatable, rawget, setmetatable, type = host.getmetatable, host.rawget, host.setmetatable, host.type
-local next = traversal.next
 local __index, __newindex, copy_twice = engine.index, engine.newindex, engine.copy_twice
 local is_a = engine.new_is_a()
 local origins, find_origin = origin.of, origin.caller

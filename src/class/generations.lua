@@ -1,8 +1,5 @@
 -- The revisions of class.lua, which fastclass calls generations: the current file, and the older one of
 -- single-player Don't Starve. Revisions in between mix their traits, so a generation is a set of traits.
-local host = require("support.host")
-
-local rawget = host.rawget
 
 ---@class fastclass.Generation
 ---@field extra_setter? function if present, each instance's `_` has a slot called `_`, with this setter

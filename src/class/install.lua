@@ -5,10 +5,6 @@ local definition = require("class.definition")
 local generations = require("class.generations")
 local host = require("support.host")
 local set_global = require("support.globals")
-local traversal = require("support.traversal")
-
-local error, ipairs, rawget, type = host.error, host.ipairs, host.rawget, host.type
-local next = traversal.next
 
 local FUNCTIONS =
   { "Class", "ReloadedClass", "HandleClassInstanceTracking", "makereadonly", "addsetter", "removesetter" }

@@ -8,16 +8,13 @@
 local compile = require("support.compile")
 local fill_slots = require("engine.lua.props").fill_slots
 local find_sure_keys = require("class.sure_keys")
-local host = require("support.host")
 local recording = require("support.recording")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local format, rawget, type = host.format, host.rawget, host.type
-local concat, insert = host.table.concat, host.table.insert
-local next, setmetatable = traversal.next, host.setmetatable
+local format = string.format
+local concat, insert = table.concat, table.insert
 
 ---The `__call` of construction.lua, but for its two literals and the test of whether the first still suits. Older
 ---LuaJITs would drop the keys of `{ x = nil }`, so the values are a variable. Mods replace the upvalue `props`, and a

@@ -1,8 +1,5 @@
 -- Uses an implementation of class.lua and notes what it does. `adopt.lua` compares two lists of such notes.
-local host = require("support.host")
 local keys_of = require("support.probing").keys_of
-
-local getmetatable, pcall, rawget = host.getmetatable, host.pcall, host.rawget
 
 ---Calls `note(aspect, ...)` with each observation. The classes that it makes stay in the registry.
 ---@param api table<string, any> `Class`, `ClassRegistry` and the setter helpers

@@ -1,11 +1,10 @@
 -- Remembers where each class was defined, so that tracking can name it later. This runs for every class, whether or
 -- not tracking is ever used, so it must be cheap.
-local host = require("support.host")
 
 ---The constructor that a class was given, or without one "LINE:CHUNKNAME" of the call that defined it.
 ---@alias fastclass.Origin string|function|nil
 
-local getinfo = host.debug.getinfo
+local getinfo = debug.getinfo
 
 ---Code that is loaded from a string can have its whole text as its chunk name, and each class's position would hold
 ---a copy of that text. So a longer name than this gives no position.
@@ -30,7 +29,7 @@ end
 return {
   ---The values are weak too: a constructor may refer to its class, and Lua 5.1 would then keep both for ever.
   ---@type table<table, fastclass.Origin>
-  of = host.setmetatable({}, { __mode = "kv" }),
+  of = setmetatable({}, { __mode = "kv" }),
 
   ---The origin of the class that the calling function is defining. `debug.getinfo` is slow, so it is asked only if
   ---there is no constructor.

@@ -1,8 +1,6 @@
 -- `addsetter`, `makereadonly` and `removesetter`: turning a field of one instance into a prop, and back.
 local host = require("support.host")
 
-local rawget, rawset = host.rawget, host.rawset
-
 local setters = {}
 
 ---The setter of read-only fields. Serializers save it with `string.dump`, which drops upvalues, so it

@@ -5,13 +5,11 @@
 -- store, and no other code has had `self` before that. A base's constructor and a prop's setter are such code too, but
 -- they can be read in turn.
 local bytecode = require("vm.luajit_bytecode")
-local host = require("support.host")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local rawequal, rawget, rawset, select, type = host.rawequal, host.rawget, host.rawset, host.select, host.type
-local getfenv, getupvalue, insert = host.debug.getfenv, host.debug.getupvalue, host.table.insert
+local getfenv, getupvalue, insert = debug.getfenv, debug.getupvalue, table.insert
 local constant, is_lua_function, read = bytecode.constant, bytecode.is_lua_function, bytecode.read
 
 ---Each key costs a trace some of the 500 constants that it may have, and so does each constructor.

@@ -1,11 +1,7 @@
 -- Searches the parents of a cocos2d-x class, which it lists in `__supers`: for an inherited member, and for the name
 -- that `iskindof` asks about. The usual numbers of parents are written out, because LuaJIT abandons a trace that
 -- meets an inner loop.
-local host = require("support.host")
 local peers = require("cocos.peers")
-
-local error, getmetatable, ipairs, rawget = host.error, host.getmetatable, host.ipairs, host.rawget
-local type = host.type
 
 ---Each wraps the Lua function in one that does the common cases natively.
 ---@class fastclass.NativeCocos

@@ -7,9 +7,6 @@ local origin = require("class.origin")
 local peers = require("cocos.peers")
 local recording = require("support.recording")
 
-local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
-local setmetatable, table, tostring, type = host.setmetatable, host.table, host.tostring, host.type
-
 ---@type fastclass.SetClass
 local set_class
 recording.supply_setmetatable(function(current)

@@ -7,9 +7,6 @@ local make_observations = require("cocos.observations")
 local probing = require("support.probing")
 local set_global = require("support.globals")
 
-local error, getmetatable, ipairs, pcall = host.error, host.getmetatable, host.ipairs, host.pcall
-local rawequal, rawget, type = host.rawequal, host.rawget, host.type
-
 local TO_INSIST = "To replace it anyway, set it to nil first"
 
 ---Defines a parent and a child with the game's `class`, to see how they are linked.

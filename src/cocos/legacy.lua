@@ -4,8 +4,6 @@ local install = require("cocos.install")
 local origin = require("class.origin")
 local single_parent = require("cocos.single_parent")
 
-local type = host.type
-
 local legacy = { clone = require("support.deep_copy").any }
 
 ---The table in which `class` looks up `clone`. Once installed that is `_G`, where a game may replace it.

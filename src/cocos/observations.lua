@@ -3,9 +3,6 @@
 local host = require("support.host")
 local keys_of = require("support.probing").keys_of
 
-local getmetatable, rawget, setmetatable = host.getmetatable, host.rawget, host.setmetatable
-local type = host.type
-
 ---@param class function
 ---@param note fastclass.Note
 return function(class, note)

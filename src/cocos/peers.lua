@@ -1,9 +1,6 @@
 -- Peers: the tables in which tolua++, cocos2d-x's binding, keeps the Lua fields of a C++ object's userdata.
 local host = require("support.host")
 
-local error, getmetatable, rawequal, rawget = host.error, host.getmetatable, host.rawequal, host.rawget
-local type = host.type
-
 local peers = {}
 
 ---@param caller string

@@ -1,12 +1,8 @@
 -- The module that `require "fastclass.cocos.quick"` returns: class() of quick-cocos2d-x.
-local host = require("support.host")
 local install = require("cocos.install")
 local origin = require("class.origin")
 local peers = require("cocos.peers")
 local single_parent = require("cocos.single_parent")
-
-local error, getmetatable = host.error, host.getmetatable
-local setmetatable, type = host.setmetatable, host.type
 
 local MAX_DEPTH = require("cocos.ancestry").MAX_DEPTH
 

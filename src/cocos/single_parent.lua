@@ -1,9 +1,6 @@
 -- What the two `class` functions with one parent share: that of cocos2d-x 3.3, and quick-cocos2d-x's.
 local engine = require("engine")
-local host = require("support.host")
 local recording = require("support.recording")
-
-local type = host.type
 
 ---@type fastclass.SetClass
 local set_class

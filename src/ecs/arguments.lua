@@ -2,7 +2,6 @@
 local host = require("support.host")
 local is_class = require("support.is_class")
 
-local error, rawget, type = host.error, host.rawget, host.type
 local real_metatable = host.real_metatable
 
 local arguments = {}
@@ -46,7 +45,7 @@ function arguments.why_not_a_class(value)
     return "pass the class itself, not its name"
   elseif type(value) ~= "table" then
     return ("expected a component class, got %s"):format(type(value))
-  elseif not (is_class(value) or host.rawequal(rawget(value, "__index"), value)) then
+  elseif not (is_class(value) or rawequal(rawget(value, "__index"), value)) then
     return "expected a component class, as Class(...) or class(...) returns, not an instance or a plain table"
   end
 end

@@ -1,12 +1,9 @@
 -- Attaches components: stores them, and then calls the queries' callbacks and `Awake`.
 local cascade = require("support.cascade")
 local events = require("ecs.events")
-local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
 local repeats = require("ecs.repeats")
 local type_sets = require("ecs.type_sets")
-
-local rawequal = host.rawequal
 
 local attach = {}
 

@@ -6,7 +6,6 @@ local dialects = require("support.dialects")
 local host = require("support.host")
 local is_callable = require("ecs.arguments").is_callable
 
-local ipairs, rawequal, rawget, type = host.ipairs, host.rawequal, host.rawget, host.type
 local real_metatable = host.real_metatable
 
 ---Each entity's first component of one type, by slot.
@@ -57,7 +56,7 @@ function component_types.get(world, class)
       class = class,
       key = ("%x"):format(world._last_number),
       store = {},
-      lists = host.setmetatable({}, WEAK_KEYS),
+      lists = setmetatable({}, WEAK_KEYS),
       construct = construct,
       make = construct,
       needs_care = has_setters,
@@ -77,7 +76,7 @@ end
 function component_types.class_of(component)
   if type(component) == "userdata" then
     -- A cocos2d-x object has its class in its peer.
-    local has_class, class = host.pcall(function()
+    local has_class, class = pcall(function()
       return (component --[[@as table]]).class
     end)
     return has_class and type(class) == "table" and class or nil

@@ -4,12 +4,10 @@ local attach = require("ecs.attach")
 local cascade = require("support.cascade")
 local component_types = require("ecs.component_types")
 local detach = require("ecs.detach")
-local host = require("support.host")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local type_sets = require("ecs.type_sets")
 
-local rawequal, type = host.rawequal, host.type
 local check, REMOVED = arguments.checker("entity", "_set"), type_sets.REMOVED
 local detach_component = detach.component
 
@@ -176,7 +174,7 @@ end
 ---@param entity fastclass.Entity
 ---@return string
 local function describe(entity)
-  local id = type(entity.id) == "string" and ("%q"):format(entity.id) or host.tostring(entity.id)
+  local id = type(entity.id) == "string" and ("%q"):format(entity.id) or tostring(entity.id)
   return (entity._set.is_dying and "Entity %s (removed)" or "Entity %s"):format(id)
 end
 

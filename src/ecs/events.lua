@@ -3,9 +3,8 @@
 -- A change queues the callbacks that it causes, and calls them once the world is up to date. They are called in the
 -- order of their events, also where one of them causes more.
 local cascade = require("support.cascade")
-local host = require("support.host")
 
-local table, try, unpack = host.table, cascade.try, host.unpack
+local try = cascade.try
 
 ---@class fastclass.Listener
 ---@field callback function one that does nothing, once its query has been removed
@@ -29,7 +28,7 @@ local events = {}
 ---@return fastclass.Listener[]|false
 local function with_listeners(found, lists, is_for_removal)
   for position = 1, #lists do
-    for _, listener in host.ipairs(lists[position].listeners) do
+    for _, listener in ipairs(lists[position].listeners) do
       if listener.is_for_removal == is_for_removal then
         found = found or {}
         found[#found + 1] = listener

@@ -1,11 +1,6 @@
 -- Filters, such as `{ Position, Velocity, without = { Frozen } }`: checking one, and testing an entity against it.
 local arguments = require("ecs.arguments")
 local component_types = require("ecs.component_types")
-local host = require("support.host")
-local traversal = require("support.traversal")
-
-local ipairs, table, tostring, type = host.ipairs, host.table, host.tostring, host.type
-local next = traversal.next
 
 ---A native function may put only 20 values on the stack.
 local MAX_TYPES = 16

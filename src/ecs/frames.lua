@@ -4,17 +4,13 @@
 -- would go wrong after an error in a system. Catching that error would cost its traceback, and on Lua 5.1 would keep
 -- systems from yielding. So a frame only leaves a mark, and a run that finds a mark looks at the stack to see whether
 -- that frame is still there.
-local host = require("support.host")
 local pools = require("ecs.pools")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local unpack = host.unpack
-local next = traversal.next
-local getinfo, getlocal = host.debug.getinfo, host.debug.getlocal
-local running, status_of = host.coroutine.running or function() end, host.coroutine.status
+local getinfo, getlocal = debug.getinfo, debug.getlocal
+local running, status_of = coroutine.running or function() end, coroutine.status
 
 ---A deferred call may defer another. After so many in a chain, it is taken for an endless loop.
 local MAX_CHAIN = 100000
@@ -32,7 +28,7 @@ local frames = {}
 ---@param ... any
 function frames.defer(world, action, ...)
   local calls = world._deferred
-  calls[calls.last + 1] = { action = action, count = host.select("#", ...), ... }
+  calls[calls.last + 1] = { action = action, count = select("#", ...), ... }
   calls.last = calls.last + 1
 end
 
@@ -44,10 +40,7 @@ local function run_deferred(calls)
     if calls.done >= end_of_round then
       chain, end_of_round = chain + 1, calls.last
       if chain > MAX_CHAIN then
-        host.error(
-          "Defer: deferred calls keep deferring others; to repeat one in every frame, add a system",
-          0
-        )
+        error("Defer: deferred calls keep deferring others; to repeat one in every frame, add a system", 0)
       end
     end
     local call = calls[calls.done + 1] --[[@as table]]
@@ -90,7 +83,7 @@ local function has_frame_on_stack(world, thread)
       info = getinfo(level, "f")
       _, first_local = getlocal(info and level or 0, 1)
     end
-    if info and info.func == run_frame and host.rawequal(first_local, world) then
+    if info and info.func == run_frame and rawequal(first_local, world) then
       return true
     end
   until not info

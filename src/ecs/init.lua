@@ -9,15 +9,10 @@
 --   is worked out once, and knows which match lists to enter and to leave (type_sets.lua).
 --
 -- All of that is brought up to date before any hook runs, so a hook may fail or make further changes.
-local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
 local slots = require("ecs.slots")
 local systems = require("ecs.systems")
-local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
-
-local setmetatable = host.setmetatable
-local next = traversal.next
 
 ---@class fastclass.World
 ---@field _entities (fastclass.Entity|false)[] by slot
@@ -48,7 +43,7 @@ local next = traversal.next
 ---@field _deferred fastclass.DeferredCalls
 local World = { __name = "World" }
 
-for _, methods in host.ipairs({ require("ecs.world"), systems.methods, require("ecs.query").world_methods }) do
+for _, methods in ipairs({ require("ecs.world"), systems.methods, require("ecs.query").world_methods }) do
   for name, method in next, methods do
     World[name] = method
   end

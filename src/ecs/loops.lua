@@ -5,8 +5,6 @@ local ordered_list = require("ecs.ordered_list")
 local runtime = require("support.runtime")
 local sorting = require("ecs.sorting")
 
-local table = host.table
-
 ---The fast paths of loops.rs, which only the `direct` engine has.
 ---@type { visit?: function, new_iterator?: function }
 local native = ...

@@ -3,12 +3,9 @@
 -- The world holds them weakly, so the list of a query that was dropped goes with it. Until then it costs time at each
 -- change. So a query that is made anew in every frame shares the previous one's list whenever that is the same.
 local filters = require("ecs.filters")
-local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
 local slots = require("ecs.slots")
 local type_sets = require("ecs.type_sets")
-
-local ipairs = host.ipairs
 
 ---@class fastclass.MatchList: fastclass.OrderedList
 ---@field filter fastclass.Filter

@@ -3,7 +3,7 @@
 -- A key that is removed leaves a hole in its row. When holes are many, `compact` closes them, and later keys move to
 -- other rows. An open loop then finds its place again by arrival numbers, which count up and never change. The list
 -- knows nothing else of its loops, so one that is left by `break` or by an error costs nothing.
-local floor = require("support.host").floor
+local floor = math.floor
 
 ---@class fastclass.OrderedList
 ---@field keys any[] by row. A hole is false, not nil, so that the table is never resized

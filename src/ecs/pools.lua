@@ -2,11 +2,8 @@
 --
 -- Code that removes a component often goes on reading it, or removes it again. So a component waits in its pool until
 -- the next frame begins, and only then is ready.
-local host = require("support.host")
 local renewal_of = require("ecs.renewal")
 local runtime = require("support.runtime")
-
-local rawequal, type = host.rawequal, host.type
 
 ---A pool that has got no component for so many frames is given up, as its class may have been reloaded.
 local MAX_IDLE_FRAMES = 1000
@@ -129,14 +126,14 @@ function pools.begin_frame(world)
     pool.idle_frames = pool.count > pool.ready and 0 or pool.idle_frames + 1
     pool.ready = pool.count
     if pool.idle_frames > MAX_IDLE_FRAMES then
-      give_up(host.table.remove(pooled_types, position))
+      give_up(table.remove(pooled_types, position))
     end
   end
 end
 
 ---@param world fastclass.World
 function pools.clear(world)
-  for _, component_type in host.ipairs(world._pooled_types) do
+  for _, component_type in ipairs(world._pooled_types) do
     give_up(component_type)
   end
   world._pooled_types = {}

@@ -1,7 +1,6 @@
 -- Queries: the entities that match a filter. Each system with a filter has one too.
 local arguments = require("ecs.arguments")
 local filters = require("ecs.filters")
-local host = require("support.host")
 local loops = require("ecs.loops")
 local match_lists = require("ecs.match_lists")
 local sorting = require("ecs.sorting")
@@ -25,7 +24,7 @@ local queries = { world_methods = {} }
 ---@param value any
 ---@return boolean
 function queries.is_query(value)
-  return host.getmetatable(value) == QUERY
+  return getmetatable(value) == QUERY
 end
 
 ---@param world fastclass.World
@@ -35,7 +34,7 @@ function queries.new(world, filter)
   local list = match_lists.acquire(world, filter)
   world._last_number = world._last_number + 1
   local query = { _world = world, _list = list, _number = world._last_number, _less = false, _order = false }
-  return host.setmetatable(query, QUERY)
+  return setmetatable(query, QUERY)
 end
 
 ---@param query fastclass.Query
@@ -47,7 +46,7 @@ function queries.remove(query)
   query._world, query._list, query._less, query._order = false, false, false, false
   if world._watched[query] then
     local others = {}
-    for _, listener in host.ipairs(list.listeners) do
+    for _, listener in ipairs(list.listeners) do
       if listener.query == query then
         listener.callback = do_nothing
       else
@@ -115,7 +114,7 @@ local function add_listener(query, callback, is_for_removal)
     callback = callback,
     query = query,
     list = list,
-    sources = { world._entities, host.unpack(list.stores) },
+    sources = { world._entities, unpack(list.stores) },
     is_for_removal = is_for_removal,
     number = world._last_number,
   }

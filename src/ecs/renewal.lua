@@ -1,12 +1,10 @@
 -- Makes a used component what it was before its constructor ran, without allocating, so that a pool can reuse it.
 local dialects = require("support.dialects")
 local host = require("support.host")
-local traversal = require("support.traversal")
 local wipe = require("engine").wipe
 
-local getmetatable, rawget, rawset, type = host.getmetatable, host.rawget, host.rawset, host.type
-local next, pairs = traversal.next, traversal.pairs
-local getupvalue, real_metatable = host.debug.getupvalue, host.real_metatable
+local pairs = host.pairs
+local getupvalue, real_metatable = debug.getupvalue, host.real_metatable
 
 ---Returns false if the instance has been changed beyond repair.
 ---@alias fastclass.Renew fun(instance: table, class: table): boolean

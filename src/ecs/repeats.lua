@@ -2,10 +2,7 @@
 --
 -- A store holds only the first of each type, and a type set names each type once. So from its first repeat on, an
 -- entity also has a list of all its components.
-local host = require("support.host")
 local type_sets = require("ecs.type_sets")
-
-local rawequal, table = host.rawequal, host.table
 
 ---Two lists of the same length, in the order added.
 ---@class fastclass.Repeats
@@ -24,7 +21,7 @@ function repeats.all_of(entity)
     return listed.components, listed.types
   end
   local components, types = {}, {}
-  for _, component_type in host.ipairs(set.types) do
+  for _, component_type in ipairs(set.types) do
     if component_type.store[slot] ~= nil then
       components[#types + 1], types[#types + 1] = component_type.store[slot], component_type
     end

@@ -3,20 +3,18 @@ local attach = require("ecs.attach")
 local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
-local host = require("support.host")
 local lifecycle = require("template.lifecycle")
 local slots = require("ecs.slots")
-local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
 
 ---@param script table
 ---@return table metatable with which an entity's own methods come before the script's
 local function metatable_for(script)
   local methods = {}
-  for name, method in traversal.next, entities.methods do
+  for name, method in next, entities.methods do
     methods[name] = method
   end
-  return entities.new_metatable(host.setmetatable(methods, { __index = script }))
+  return entities.new_metatable(setmetatable(methods, { __index = script }))
 end
 
 ---@param entity table an instance whose hooks have not run yet
@@ -45,14 +43,14 @@ local spawn = lifecycle.spawner(metatable_for, enter_world)
 ---@return string[] skipped
 return function(world, script, options, id)
   local attempt = { world = world, id = id }
-  local spawned, entity_or_problem, skipped = host.pcall(spawn, script, options, attempt)
+  local spawned, entity_or_problem, skipped = pcall(spawn, script, options, attempt)
   if not spawned then
     if attempt.entity and not attempt.entity._set.is_dying then
       -- The caller never gets this entity, so could not remove it. It never began, so it does not shut down.
       world._shut_down_of[attempt.entity._slot] = nil
       detach.entity(attempt.entity)
     end
-    host.error(entity_or_problem, 0)
+    error(entity_or_problem, 0)
   end
   return entity_or_problem, skipped
 end

@@ -1,10 +1,6 @@
 -- Gives entities their slots and ids, and takes them back.
-local host = require("support.host")
-local traversal = require("support.traversal")
 
-local table, type = host.table, host.type
-local next = traversal.next
-local to_integer = host.math.tointeger or function(number)
+local to_integer = math.tointeger or function(number)
   return number
 end
 

@@ -1,10 +1,9 @@
 -- Sorts a match list's entities for `SortBy`. A game's draw order changes little between frames, so this starts from
 -- the previous order: one pass takes out the entities that are out of place, and those are sorted and put back.
-local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
 local runtime = require("support.runtime")
 
-local arrival_at, floor = ordered_list.arrival_at, host.floor
+local arrival_at, floor = ordered_list.arrival_at, math.floor
 
 ---It is never changed, so open loops can keep theirs while another loop sorts anew.
 ---@class fastclass.Order
@@ -81,7 +80,7 @@ local function comparison_for(entities, order, less)
   end
 end
 
-runtime.keep_closures_collectable(comparison_for, { true }, { slots = { 1 } }, host.rawequal)
+runtime.keep_closures_collectable(comparison_for, { true }, { slots = { 1 } }, rawequal)
 
 ---Wherever two neighbours are in the wrong order, either may be the one that moved, so both are taken out.
 ---@param slots integer[]

@@ -11,8 +11,7 @@ local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
 local type_sets = require("ecs.type_sets")
 
-local getmetatable, select = host.real_metatable, host.select
-local setmetatable, type = host.setmetatable, host.type
+local getmetatable = host.real_metatable
 local BIRTH, REMOVED, check = type_sets.BIRTH, type_sets.REMOVED, arguments.check_world
 local occupy = slots.occupy
 
@@ -40,7 +39,7 @@ end
 local function why_not_free(component)
   local owner = component.entity
   if arguments.is_entity(owner) and repeats.find(owner, component) then
-    return ("it is attached already, to %s; remove it from there first"):format(host.tostring(owner))
+    return ("it is attached already, to %s; remove it from there first"):format(tostring(owner))
   end
   return attach.OWN_ENTITY_FIELD
 end

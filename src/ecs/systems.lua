@@ -2,20 +2,16 @@
 local arguments = require("ecs.arguments")
 local filters = require("ecs.filters")
 local frames = require("ecs.frames")
-local host = require("support.host")
 local loops = require("ecs.loops")
 local ordered_list = require("ecs.ordered_list")
 local queries = require("ecs.query")
 local runtime = require("support.runtime")
 local sorting = require("ecs.sorting")
-local traversal = require("support.traversal")
 
 -- Compiled code keeps alive the actions that it has called, and with them perhaps a world that was dropped. Only each
 -- system's own loop is compiled, and that goes when the system does.
 runtime.jit_off(true, true)
 
-local select, type = host.select, host.type
-local next = traversal.next
 local check, visit = arguments.check_world, loops.visit
 
 local UPDATE = "update"
@@ -51,7 +47,7 @@ end
 ---@param action function
 ---@return fastclass.System
 local function new_system(world, phase, action)
-  return host.setmetatable({
+  return setmetatable({
     _world = world,
     _phase = phase,
     _action = action,
@@ -88,7 +84,7 @@ local function walk(system, list, loop, ...)
     repeat
       local done, last, version = cursor.row, cursor.last, list.version
       if visit and query and select("#", ...) == 1 then
-        done = visit(action, (...), list, list.keys, done + 1, last, host.unpack(list.stores))
+        done = visit(action, (...), list, list.keys, done + 1, last, unpack(list.stores))
       end
       if done < last and list.version == version then
         done = loop(action, list, done + 1, last, ...) or last
@@ -105,7 +101,7 @@ local function walk(system, list, loop, ...)
     ordered_list.close(list, cursor)
   end
   if system._runs ~= this_run then
-    host.error(
+    error(
       query and "a system ran again before it had finished: give the inner work a phase of its own"
         or "Update ran again before it had finished: call it from outside the world's hooks",
       0
@@ -207,7 +203,7 @@ end
 ---@param system any
 ---@return string? problem
 local function why_not_a_system(world, system)
-  if host.getmetatable(system) ~= SYSTEM or system._world ~= world then
+  if getmetatable(system) ~= SYSTEM or system._world ~= world then
     return "pass what this world's AddSystem returned"
   end
 end
@@ -229,7 +225,7 @@ function World:RemoveSystem(system)
   listed.removed = listed.removed + 1
   if listed.removed * 2 > #listed then
     local rest = { removed = 0 }
-    for _, other in host.ipairs(listed) do
+    for _, other in ipairs(listed) do
       rest[#rest + 1] = other._action and other or nil
     end
     self._phases[system._phase] = rest[1] and rest or nil

@@ -9,12 +9,8 @@
 local component_types = require("ecs.component_types")
 local events = require("ecs.events")
 local filters = require("ecs.filters")
-local host = require("support.host")
 local ordered_list = require("ecs.ordered_list")
-local traversal = require("support.traversal")
 
-local setmetatable, table = host.setmetatable, host.table
-local next = traversal.next
 local enter, leave = ordered_list.enter, ordered_list.leave
 
 ---@class fastclass.TypeSet

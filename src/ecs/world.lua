@@ -4,16 +4,12 @@ local attach = require("ecs.attach")
 local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
-local host = require("support.host")
 local key_name = require("support.key_name")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
-local traversal = require("support.traversal")
 local type_sets = require("ecs.type_sets")
 
-local select, setmetatable, type = host.select, host.setmetatable, host.type
-local next = traversal.next
 local BIRTH, check, occupy, remove_entity =
   type_sets.BIRTH, arguments.check_world, slots.occupy, detach.entity
 
@@ -42,7 +38,7 @@ local function read_plain_options(options)
     end
     skipped[#skipped + 1] = key ~= "id" and key_name(key) or nil
   end
-  host.table.sort(skipped)
+  table.sort(skipped)
   return nil, skipped
 end
 
@@ -54,7 +50,7 @@ local function why_not_a_new_id(world, id)
     return "NaN cannot be an id"
   elseif id ~= nil and slots.index_by_id(world)[id] then
     return ("the id %s is taken; if entities get new ids while you load others, call world:ReserveIds first"):format(
-      host.tostring(id)
+      tostring(id)
     )
   end
 end
@@ -151,7 +147,7 @@ end
 function World:Components(entity)
   check(self, "Components", why_not_an_entity(self, entity))
   local copy = {}
-  for position, component in host.ipairs((repeats.all_of(entity))) do
+  for position, component in ipairs((repeats.all_of(entity))) do
     copy[position] = component
   end
   return copy
@@ -168,7 +164,7 @@ function World:Clear()
       cascade.raise(failure)
       check(self, "Clear", "hooks keep making new entities")
     end
-    for _, entity in host.ipairs(remaining) do
+    for _, entity in ipairs(remaining) do
       local its_failure = not entity._set.is_dying and remove_entity(entity) or nil
       failure = failure or its_failure
     end

@@ -21,9 +21,9 @@ local has_direct = native.new_index ~= nil
 
 local requested = host.getenv and host.getenv("FASTCLASS_ENGINE") or ""
 if requested == "direct" and not has_direct then
-  host.error('FASTCLASS_ENGINE: "direct" cannot run here; the choices are: lua', 0)
+  error('FASTCLASS_ENGINE: "direct" cannot run here; the choices are: lua', 0)
 elseif not (requested == "" or requested == "direct" or requested == "lua") then
-  host.error('FASTCLASS_ENGINE: "' .. requested .. '" is not an engine; the choices are: direct, lua', 0)
+  error('FASTCLASS_ENGINE: "' .. requested .. '" is not an engine; the choices are: direct, lua', 0)
 end
 
 return has_direct and require("engine.direct")(native) or require("engine.lua")

@@ -1,9 +1,5 @@
 -- The module that `require "fastclass.heap"` returns. The allocator is in src/vm/heap.
 local host = require("support.host")
-local traversal = require("support.traversal")
-
-local error, type = host.error, host.type
-local next = traversal.next
 
 ---@type { enable?: (fun(huge_pages: boolean): string?), statistics?: fun(): integer?, integer? }
 local native = ...
@@ -15,8 +11,8 @@ local heap = {}
 ---@return boolean
 local function is_lanes_configured()
   local loaded = host.package.loaded or {}
-  local core = host.rawget(loaded, "lanes_core") or host.rawget(loaded, "lanes.core")
-  return type(core) == "table" and host.rawget(core, "configure") == nil
+  local core = rawget(loaded, "lanes_core") or rawget(loaded, "lanes.core")
+  return type(core) == "table" and rawget(core, "configure") == nil
 end
 
 ---@param options? { huge_pages?: boolean }

@@ -3,10 +3,8 @@
 -- A hook may fail. `try` then remembers the first error, and the removal raises it at its end.
 -- A hook may start another removal. Removals nest up to MAX_DEPTH. Deeper ones are queued for the outermost call, so
 -- that the C stack cannot overflow.
-local host = require("support.host")
 
-local error, type, xpcall = host.error, host.type, host.xpcall
-local running, traceback = host.coroutine.running or function() end, host.debug.traceback
+local running, traceback = coroutine.running or function() end, debug.traceback
 
 ---Lua allows about 200 nested C calls. This leaves each level's hook four of its own, and the program some more.
 local MAX_DEPTH = 32
@@ -27,7 +25,7 @@ cascade.may_be_too_deep = false
 
 ---Hooks may yield, so each coroutine counts for itself. Lua 5.1 has no object for the main one, which is under `true`.
 ---@type table<thread|true, fastclass.Cascade>
-local cascades = host.setmetatable({}, { __mode = "k" })
+local cascades = setmetatable({}, { __mode = "k" })
 
 ---The error is raised again when the hook's frames are gone, so a message with a position gets their traceback now.
 ---@param problem any
@@ -57,10 +55,11 @@ local function call_nested(current, hook, first, second)
   end
 end
 
+local protected_call = xpcall
+
 -- The `xpcall` of Lua 5.1 passes no arguments, so there they wait in these variables.
 local xpcall_passes_arguments = xpcall(type, type, true)
 if not xpcall_passes_arguments then
-  local plain_xpcall = xpcall
   ---@type any, any, any, any
   local current, hook, first, second
   local function call_waiting()
@@ -68,9 +67,9 @@ if not xpcall_passes_arguments then
     hook, first, second = nil, nil, nil
     return call_nested(current, waiting_hook, waiting_first, waiting_second)
   end
-  function xpcall(_, handler, given_cascade, given_hook, given_first, given_second)
+  function protected_call(_, handler, given_cascade, given_hook, given_first, given_second)
     current, hook, first, second = given_cascade, given_hook, given_first, given_second
-    return plain_xpcall(call_waiting, handler)
+    return xpcall(call_waiting, handler)
   end
 end
 
@@ -89,7 +88,7 @@ local function run_queue(current, failure)
     local jobs = current.queue
     current.queue = {}
     for position = 1, #jobs do
-      local succeeded, problem = xpcall(call_nested, with_traceback, current, jobs[position])
+      local succeeded, problem = protected_call(call_nested, with_traceback, current, jobs[position])
       current.depth, cascade.may_be_too_deep = 0, false
       failure = failure or not succeeded and { problem = problem } or nil
     end
@@ -114,7 +113,7 @@ end
 function cascade.try(failure, hook, first, second)
   local current = cascades[running() or true] or new_cascade()
   local depth = current.depth
-  local succeeded, problem = xpcall(call_nested, with_traceback, current, hook, first, second)
+  local succeeded, problem = protected_call(call_nested, with_traceback, current, hook, first, second)
   current.depth = depth
   if not (succeeded or failure) then
     failure = { problem = problem }

@@ -7,7 +7,7 @@ local native = ...
 ---@param candidate function?
 ---@return function? builtin the candidate, unless it is a game's own Lua function
 local function if_builtin(candidate)
-  local getinfo = host.debug.getinfo
+  local getinfo = debug.getinfo
   if candidate and (not getinfo or getinfo(candidate, "S").what == "C") then
     return candidate
   end

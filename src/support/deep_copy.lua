@@ -2,10 +2,6 @@
 -- shape, and metatables are shared. It does not recurse, so any depth will do.
 local host = require("support.host")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
-
-local getmetatable, setmetatable, type = host.getmetatable, host.setmetatable, host.type
-local next = traversal.next
 
 ---The native copy returns nothing when Lua must do the work. If `is_special` is given, that includes two cases: it is true
 ---of some table's metatable, or a nested table holds a function and so may be a class.
@@ -17,10 +13,10 @@ local table_new = runtime.table_extension("new")
 ---The function that `pairs` returns for a table without `__pairs`.
 local RAW_STEP = pairs({})
 ---On stock Lua any call may run finalizers, and on LuaJIT only making a table.
-local STEPS_MAY_COLLECT = not runtime.is_luajit
+local STEPS_MAY_COLLECT = not host.is_luajit
 
 ---On LuaJIT, counting a table's keys costs less than growing its copy, unless the loop has to do without ITERN.
-local IS_COUNTING_CHEAP = runtime.is_luajit and not runtime.has_faulty_pairs
+local IS_COUNTING_CHEAP = host.is_luajit and not host.has_faulty_pairs
 
 ---An empty table for the copy, of the source's size where that pays.
 ---@param source table

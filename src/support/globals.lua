@@ -1,8 +1,6 @@
 -- Sets a global, also under the game's strict.lua, which raises an error for any global that it has not seen declared.
 local host = require("support.host")
 
-local getmetatable, rawget, rawset, type = host.getmetatable, host.rawget, host.rawset, host.type
-
 ---@param name string
 ---@param value any
 return function(name, value)

@@ -1,9 +1,4 @@
 -- Whether any raw value of a table is a function. Classes and scripts have some, and plain data has none.
-local host = require("support.host")
-local traversal = require("support.traversal")
-
-local type = host.type
-local next = traversal.next
 
 ---@param value table
 ---@return boolean

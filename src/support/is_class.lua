@@ -3,7 +3,6 @@ local dialects = require("support.dialects")
 local has_a_function = require("support.has_a_function")
 local host = require("support.host")
 
-local rawequal, rawget, type = host.rawequal, host.rawget, host.type
 local real_metatable = host.real_metatable
 
 ---@param value any

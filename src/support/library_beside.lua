@@ -4,14 +4,12 @@ local host = require("support.host")
 local output = require("support.output")
 local version = require("version")
 
-local pcall, type = host.pcall, host.type
-
 ---@param given_path any what `require` passed as the single file's path
 ---@return string? path of the library, if that file exists
 local function find_library(given_path)
   local own_path = type(given_path) == "string" and given_path:find("%.lua$") and given_path
-  if not own_path and host.debug.getinfo then
-    own_path = host.debug.getinfo(1, "S").source:match("^@(.*)")
+  if not own_path and debug.getinfo then
+    own_path = debug.getinfo(1, "S").source:match("^@(.*)")
   end
   if not (own_path and host.open_file and host.has("pcall")) then
     return nil
@@ -30,11 +28,11 @@ end
 local function load_library(path)
   local open, problem = host.load_library(path, "luaopen_fastclass")
   if not open then
-    host.error(problem, 0)
+    error(problem, 0)
   end
   local its_version = open()._VERSION
   if its_version ~= version then
-    host.error(("it is version %s, and this file is %s"):format(its_version, version), 0)
+    error(("it is version %s, and this file is %s"):format(its_version, version), 0)
   end
 end
 
@@ -48,6 +46,6 @@ return function(given_path, given_print)
   local succeeded, problem = pcall(load_library, path)
   if not succeeded then
     local say = type(given_print) == "function" and given_print or output.warn
-    say(("fastclass goes on in Lua, as it cannot use %s: %s"):format(path, host.tostring(problem)))
+    say(("fastclass goes on in Lua, as it cannot use %s: %s"):format(path, tostring(problem)))
   end
 end

@@ -6,8 +6,8 @@ local output = {}
 ---Looks up `print` at each call, since games replace it with one that writes their log.
 ---@param text string
 function output.print(text)
-  local print = host.rawget(host.globals, "print")
-  if host.type(print) == "function" then
+  local print = rawget(host.globals, "print")
+  if type(print) == "function" then
     print(text)
   end
 end

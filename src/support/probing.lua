@@ -1,11 +1,5 @@
 -- Compares a game's own class function with ours, before `install` replaces it: one experiment runs on each, and
 -- notes what it sees.
-local host = require("support.host")
-local traversal = require("support.traversal")
-
-local ipairs, pcall, select = host.ipairs, host.pcall, host.select
-local next = traversal.next
-local table, tostring, type = host.table, host.tostring, host.type
 
 ---Notes one observation: a few words about it, and then the values that were seen.
 ---@alias fastclass.Note fun(aspect: string, ...: any)

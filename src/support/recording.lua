@@ -2,9 +2,6 @@
 --
 -- Code that makes instances does not test whether recording is on. It calls `setmetatable` through a local
 -- variable, and recording swaps that variable for a function that also reports the instance.
-local host = require("support.host")
-
-local setmetatable = host.setmetatable
 
 ---@alias fastclass.OnInstance fun(instance: table, class: table)
 
@@ -40,7 +37,7 @@ end
 ---@param on_instance? fastclass.OnInstance gets each instance before its constructor runs; nil stops recording
 function recording.set(on_instance)
   current = on_instance
-  for _, subscriber in host.ipairs(subscribers) do
+  for _, subscriber in ipairs(subscribers) do
     subscriber(on_instance)
   end
 end

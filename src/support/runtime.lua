@@ -4,30 +4,10 @@ local host = require("support.host")
 ---@type { is_c_function?: fun(value: any): boolean }
 local native = ...
 
-local rawget, rawset, type = host.rawget, host.rawset, host.type
-
 local runtime = {}
 
----Some hosts hide the global `jit`. LuaJIT also shows itself by printing its functions as "function: builtin#12".
----@return boolean
-local function is_luajit()
-  if host.jit.flush or not host.has("tostring") then
-    return host.jit.flush ~= nil
-  end
-  -- A comparison, as the host may have no string library.
-  local printed = host.tostring(rawget)
-  return printed > "function: builtin" and printed < "function: builtio"
-end
-
-runtime.is_luajit = is_luajit()
-
----LuaJIT has a special instruction for `for ... in pairs(t)`. Builds from before August 2023, which call themselves
----2.1.0-beta3, can repeat it for ever inside a finalizer, and some compile it to code that crashes.
-runtime.has_faulty_pairs = runtime.is_luajit
-  and (host.jit_version or "LuaJIT 2.1.0-beta3") == "LuaJIT 2.1.0-beta3"
-
 ---From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
-runtime.has_ephemerons = not (runtime.is_luajit or host.has("setfenv") or host.version == "Lua 5.1")
+runtime.has_ephemerons = not (host.is_luajit or host.has("setfenv") or host.version == "Lua 5.1")
 
 ---LuaJIT's `jit.off`, and elsewhere a function that does nothing. A compiled trace keeps alive the closures that
 ---it has called, so modules whose closures hold a program's objects start with `jit_off(true, true)`.
@@ -38,7 +18,7 @@ runtime.jit_off = host.jit.off or function(_, _) end
 ---@param make_closure function
 ---@param ... any
 function runtime.keep_closures_collectable(make_closure, ...)
-  for _ = 1, runtime.is_luajit and 3 or 0 do
+  for _ = 1, host.is_luajit and 3 or 0 do
     make_closure(...)
   end
 end
@@ -47,7 +27,7 @@ end
 ---@return function? extension LuaJIT's `table.new` or `table.clear`, and nil on other Luas
 function runtime.table_extension(name)
   local preload, library = host.package.preload, rawget(host.globals, "table")
-  local open = runtime.is_luajit and preload and preload["table." .. name]
+  local open = host.is_luajit and preload and preload["table." .. name]
   if type(open) ~= "function" or type(library) ~= "table" then
     return nil
   end

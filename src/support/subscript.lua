@@ -1,7 +1,4 @@
 -- Writes a key as a step of a path: `.name`, `[7]` or `["a b"]`.
-local host = require("support.host")
-
-local type = host.type
 
 local KEYWORDS = {}
 for word in

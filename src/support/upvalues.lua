@@ -1,7 +1,4 @@
 -- Lists a function's upvalues by name, each as `{ value = ... }` since it may be nil. Needs the debug library.
-local host = require("support.host")
-
-local debug = host.debug
 
 ---@param closure function
 ---@return table<string, { value: any }>

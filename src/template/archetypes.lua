@@ -1,19 +1,14 @@
 -- Archetypes: named sets of overrides. They are laid over the script's defaults at each spawn, so they follow a reload.
-local host = require("support.host")
 local key_name = require("support.key_name")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local reload = require("template.reload")
-local traversal = require("support.traversal")
-
-local error, type = host.error, host.type
-local next = traversal.next
 
 local archetypes = {}
 
 ---The overrides of each archetype, by script and name.
 ---@type table<table, table<string, table>>
-local overrides_of = host.setmetatable({}, { __mode = "k" })
+local overrides_of = setmetatable({}, { __mode = "k" })
 
 ---@param script table
 ---@param name any
@@ -28,7 +23,7 @@ function archetypes.define(script, name, overrides)
   override(result, overrides or {}, script.Properties, "Properties", skipped)
   overrides_of[script] = overrides_of[script] or {}
   overrides_of[script][name] = properties.copy(overrides or {}, "Properties")
-  host.table.sort(skipped)
+  table.sort(skipped)
   return result, skipped
 end
 

@@ -4,7 +4,6 @@ local has_a_function = require("support.has_a_function")
 local host = require("support.host")
 local is_class = require("support.is_class")
 
-local rawget, type = host.rawget, host.type
 local real_metatable = host.real_metatable
 
 local identity = {}

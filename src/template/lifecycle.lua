@@ -1,18 +1,13 @@
 -- The steps in the life of a script's instance, shared by `fastclass.template` and `fastclass.ecs`.
 local archetypes = require("template.archetypes")
 local cascade = require("support.cascade")
-local host = require("support.host")
 local key_name = require("support.key_name")
 local origin = require("class.origin")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local recording = require("support.recording")
 local scripts = require("template.scripts")
-local traversal = require("support.traversal")
 
-local error, getmetatable, ipairs = host.error, host.getmetatable, host.ipairs
-local next = traversal.next
-local rawget, setmetatable, table, type = host.rawget, host.setmetatable, host.table, host.type
 local copy_quickly, needs_lua = properties.copy_quickly, properties.needs_lua
 
 ---@type fastclass.SetClass

@@ -2,15 +2,13 @@
 --
 -- A record, which is a table with named keys, is merged key by key. A list or an empty table is replaced whole.
 -- Paths are spelt on the way out of the recursion, so overrides that fit build no strings.
-local host = require("support.host")
 local identity = require("template.identity")
 local properties = require("template.properties")
 local subscript = require("support.subscript")
 local text = require("template.text")
-local traversal = require("support.traversal")
+local host = require("support.host")
 
-local error, getmetatable, rawget, type = host.error, host.getmetatable, host.rawget, host.type
-local next, pairs = traversal.next, traversal.pairs
+local pairs = host.pairs
 local has_identity, is_plain = identity.has, identity.is_plain_data
 
 ---Overrides nested this deep are taken for a cycle.
@@ -60,7 +58,7 @@ end
 ---@return any[] values what those tables have in that place: all their items for an item, or else that field
 local function examples_at(examples, key)
   local values = {}
-  for _, example in host.ipairs(examples) do
+  for _, example in ipairs(examples) do
     for position = 1, type(key) == "number" and #example or 0 do
       values[#values + 1] = example[position]
     end
@@ -134,7 +132,7 @@ local function replacement_for(given, default, name, depth)
   local copy = properties.copy(given, name)
   local problem = convert_like(copy, { default }, name, depth)
   if getmetatable(copy) == nil and type(getmetatable(default)) == "table" then
-    host.setmetatable(copy, getmetatable(default))
+    setmetatable(copy, getmetatable(default))
   end
   return copy, problem
 end

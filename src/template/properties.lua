@@ -1,12 +1,10 @@
 -- Makes an instance's own copy of a script's defaults.
 local deep_copy = require("support.deep_copy")
 local dialects = require("support.dialects")
-local host = require("support.host")
 local identity = require("template.identity")
-local traversal = require("support.traversal")
+local host = require("support.host")
 
-local error, getmetatable, rawget, type = host.error, host.getmetatable, host.rawget, host.type
-local pairs = traversal.pairs
+local pairs = host.pairs
 
 ---A chain of inheritance this long is taken for a cycle.
 local MAX_BASES = 100

@@ -4,11 +4,8 @@
 -- replaces those references. The search is bounded, as a game's heap is large. For any reference that it does not
 -- reach, the fresh table is emptied and forwards to the script.
 local host = require("support.host")
-local traversal = require("support.traversal")
 
-local rawequal, rawget, rawset, type = host.rawequal, host.rawget, host.rawset, host.type
-local next = traversal.next
-local getupvalue, setupvalue = host.debug.getupvalue, host.debug.setupvalue
+local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
 
 ---How many references the search looks at, nearest first: in all, and in any one table.
 local MAX_REFERENCES, MAX_IN_ONE_TABLE = 100000, 10000
@@ -31,7 +28,7 @@ local function replace_references(fresh, script)
     return false
   end
 
-  for _, holder in host.ipairs(queue) do
+  for _, holder in ipairs(queue) do
     if budget < 0 then
       break
     elseif type(holder) == "table" then
@@ -71,11 +68,7 @@ function reload.redirect(fresh, script)
       rawset(fresh, key, nil)
     end
   end
-  host.pcall(
-    host.setmetatable,
-    fresh,
-    { __index = script, __newindex = script, fastclass_reloaded_into = script }
-  )
+  pcall(setmetatable, fresh, { __index = script, __newindex = script, fastclass_reloaded_into = script })
 end
 
 ---@param script table loses its members, and gets those of `fresh`
@@ -87,13 +80,13 @@ function reload.refill(script, fresh)
   for key, member in next, fresh do
     rawset(script, key, member)
   end
-  host.pcall(host.setmetatable, script, host.getmetatable(fresh))
+  pcall(setmetatable, script, getmetatable(fresh))
 end
 
 ---@param value table
 ---@return table script the one that `value` forwards to, or else `value`
 function reload.current(value)
-  local metatable = host.getmetatable(value)
+  local metatable = getmetatable(value)
   return type(metatable) == "table" and rawget(metatable, "fastclass_reloaded_into") or value
 end
 

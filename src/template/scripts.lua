@@ -5,11 +5,8 @@ local host = require("support.host")
 local is_class = require("support.is_class")
 local reload = require("template.reload")
 local set_global = require("support.globals")
-local traversal = require("support.traversal")
 
-local assert, error, pcall = host.assert, host.error, host.pcall
-local next = traversal.next
-local rawequal, rawget, tostring, type = host.rawequal, host.rawget, host.tostring, host.type
+local assert = host.assert
 
 local BYTE_ORDER_MARK = "^\239\187\191"
 

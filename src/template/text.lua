@@ -1,8 +1,6 @@
 -- Reads the text of a level file as a value of the same type as a default.
-local host = require("support.host")
 
-local ipairs, tonumber, type = host.ipairs, host.tonumber, host.type
-local math_type, to_integer = host.math.type, host.math.tointeger
+local math_type, to_integer = math.type, math.tointeger
 
 local BOOLEANS = { ["true"] = true, ["1"] = true, ["false"] = false, ["0"] = false }
 local NAMED_AXES = { { "x", "y", "z", "w" }, { "r", "g", "b", "a" } }

@@ -1,8 +1,5 @@
 -- Uses the garbage collector, and leaves it stopped if the program had stopped it. Lua 5.1 cannot say whether that
 -- is so, and there it runs again afterwards.
-local host = require("support.host")
-
-local collectgarbage, error, pcall = host.collectgarbage, host.error, host.pcall
 
 local collector = {}
 

@@ -6,19 +6,13 @@
 -- - "links": a long chain is longer, as a linked list is, or a function that is wrapped again and again.
 local chains = require("tracking.search.chains")
 local classes = require("tracking.names.classes")
-local host = require("support.host")
 local references = require("tracking.search.references")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
 local snapshot = require("tracking.snapshot")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
-
-local ipairs, rawequal, rawget = host.ipairs, host.rawequal, host.rawget
-local next = traversal.next
-local setmetatable, table, type = host.setmetatable, host.table, host.type
 
 ---Instances and small tables gain a few fields as a matter of course. So a table of under LARGE entries has grown only
 ---if it gained FEW_FIELDS entries or MANY_BYTES bytes, and an instance only if it gained FEW_FIELDS.

@@ -2,7 +2,6 @@
 local chains = require("tracking.search.chains")
 local classes = require("tracking.names.classes")
 local collector = require("tracking.collector")
-local host = require("support.host")
 local names = require("tracking.names")
 local references = require("tracking.search.references")
 local roots = require("tracking.search.roots")
@@ -10,8 +9,6 @@ local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
-
-local error, ipairs, pcall, rawequal, type = host.error, host.ipairs, host.pcall, host.rawequal, host.type
 
 local leaks = {}
 

@@ -10,12 +10,7 @@ local recording = require("support.recording")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local set_global = require("support.globals")
-local traversal = require("support.traversal")
 
-local error, getmetatable = host.error, host.getmetatable
-local ipairs, pcall, rawget = host.ipairs, host.pcall, host.rawget
-local next = traversal.next
-local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
 local DEFAULT_INTERVAL, TOP = 100, 10
 ---The fewest instances between two attempts to compact a class's record.
 local CHECK_INTERVAL = 1024

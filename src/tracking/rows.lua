@@ -1,12 +1,8 @@
 -- The lists of rows that tracking returns: their order, their difference and their text.
 local excluded = require("tracking.search.excluded")
-local host = require("support.host")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
-
-local error, ipairs, setmetatable, table = host.error, host.ipairs, host.setmetatable, host.table
-local tostring, type = host.tostring, host.type
 
 ---types/fastclass/tracking.lua explains the fields.
 ---@class fastclass.Row
@@ -40,7 +36,7 @@ end
 ---@return integer nearest
 function rows.whole(number)
   local rounded = number + 0.5 - (number + 0.5) % 1
-  return host.math.tointeger and host.math.tointeger(rounded) or rounded
+  return math.tointeger and math.tointeger(rounded) or rounded
 end
 
 ---@param list fastclass.Row[]

@@ -3,19 +3,14 @@ local classes = require("tracking.names.classes")
 local collector = require("tracking.collector")
 local excluded = require("tracking.search.excluded")
 local find_growth = require("tracking.growth")
-local host = require("support.host")
 local names = require("tracking.names")
 local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
 local snapshot = require("tracking.snapshot")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
-
-local error, setmetatable, type = host.error, host.setmetatable, host.type
-local next = traversal.next
 
 local scan = {}
 

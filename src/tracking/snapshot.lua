@@ -3,13 +3,11 @@
 -- Growth is judged object by object: a table has grown if that same table now has more entries. A table that is
 -- not in the earlier snapshot is new, which is not growth.
 local chains = require("tracking.search.chains")
-local host = require("support.host")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local ipairs, rawequal, setmetatable = host.ipairs, host.rawequal, host.setmetatable
 local WEAK_KEYS, WEAK_VALUES = { __mode = "k" }, { __mode = "v" }
 
 ---@class fastclass.Snapshot

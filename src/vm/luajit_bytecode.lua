@@ -6,8 +6,6 @@
 local host = require("support.host")
 local runtime = require("support.runtime")
 
-local pcall, type = host.pcall, host.type
-
 local util = host.has("pcall") and runtime.jit_util()
 if not (util and util.funcbc and util.funck and util.funcuvname) then
   return false
@@ -55,7 +53,7 @@ local PROBES = {
 
 ---@type table<integer, string>
 local names = {}
-for name, probe in require("support.traversal").next, PROBES do
+for name, probe in next, PROBES do
   names[funcbc(probe[1], probe[2]) % 256] = name
 end
 

@@ -2,11 +2,6 @@
 --
 -- Such an instance has spare hash nodes. Items can land in those, and `pairs` then gives them out of order. A rehash
 -- mends that, but it also spoils any walk with `pairs` that began in the constructor, so it is the last resort.
-local host = require("support.host")
-local traversal = require("support.traversal")
-
-local rawget, rawset, type = host.rawget, host.rawset, host.type
-local next = traversal.next
 
 ---@param instance table
 ---@return boolean are_in_order whether `pairs` gives `instance[1]` to `instance[n]` in that order

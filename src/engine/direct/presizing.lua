@@ -10,9 +10,6 @@
 local host = require("support.host")
 local recording = require("support.recording")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
-
-local next = traversal.next
 
 ---The size statistics of one class. allocate.rs and presizing.rs use the first three fields.
 ---@class fastclass.Sizes

@@ -1,7 +1,4 @@
 -- `is_a` in Lua: is `class` the value's metatable, or reached from that by following `_base`?
-local host = require("support.host")
-
-local error, getmetatable = host.error, host.getmetatable
 
 ---A chain of `_base` this long is taken for a cycle.
 local MAX_BASES = 1000000

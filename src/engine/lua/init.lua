@@ -3,16 +3,13 @@
 local host = require("support.host")
 local props = require("engine.lua.props")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
-local getmetatable = host.getmetatable
-local next = traversal.next
 local table_new, table_clear = runtime.table_extension("new"), runtime.table_extension("clear")
 
 ---@type fastclass.Engine
 return {
   name = "lua",
-  index = runtime.is_luajit and props.index or props.index_without_rawget,
+  index = host.is_luajit and props.index or props.index_without_rawget,
   newindex = props.newindex,
   new_is_a = require("engine.lua.ancestry"),
 

@@ -4,9 +4,7 @@
 -- absent from the instance itself, so each access reaches `__index` or `__newindex`.
 local host = require("support.host")
 
-local getmetatable, rawget, rawset = host.getmetatable, host.rawget, host.rawset
-
-local HAS_FAULTY_PAIRS = require("support.runtime").has_faulty_pairs
+local HAS_FAULTY_PAIRS = host.has_faulty_pairs
 
 local props = {}
 

@@ -2,7 +2,6 @@
 -- `init.lua` explains each field.
 local host = require("support.host")
 
-local rawget, type = host.rawget, host.type
 local real_metatable = host.real_metatable
 
 ---@param value table

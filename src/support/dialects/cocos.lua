@@ -1,10 +1,5 @@
 -- Describes the classes of cocos2d-x's `class` to tracking and the ECS, whether fastclass or cocos2d-x made them.
 -- `init.lua` explains each field.
-local host = require("support.host")
-local traversal = require("support.traversal")
-
-local rawget, type = host.rawget, host.type
-local next = traversal.next
 
 ---@param value any
 ---@return boolean

@@ -1,8 +1,5 @@
 -- The kinds of class that fastclass knows. Each has a file in this folder, so that tracking and the
 -- ECS can recognise its classes without loading the submodule that makes them.
-local host = require("support.host")
-
-local ipairs, type = host.ipairs, host.type
 
 ---No function runs a metamethod, and each holds for the classes of the original too.
 ---@class fastclass.Dialect
@@ -30,7 +27,7 @@ end
 ---@param class table
 ---@return fastclass.Dialect?
 function dialects.of(class)
-  for _, dialect in host.ipairs(all) do
+  for _, dialect in ipairs(all) do
     if dialect.is_class(class) then
       return dialect
     end

@@ -1,7 +1,4 @@
 -- Instances of templates, whose script stands for their class. A script is not a class itself.
-local host = require("support.host")
-
-local rawget, type = host.rawget, host.type
 
 ---@type fastclass.Dialect
 return {

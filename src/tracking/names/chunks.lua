@@ -5,12 +5,11 @@
 -- module keeps one copy for each chunk.
 local collector = require("tracking.collector")
 local excluded = require("tracking.search.excluded")
-local host = require("support.host")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local getinfo, setmetatable = host.debug.getinfo, host.setmetatable
+local getinfo = debug.getinfo
 
 ---True on Lua 5.2 and later, where `getinfo` returns a new copy of a long chunk name at each call.
 ---`has_ephemerons` is used only because it is true on the same versions.

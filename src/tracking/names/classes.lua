@@ -5,12 +5,9 @@
 local dialects = require("support.dialects")
 local host = require("support.host")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local rawequal, rawget, type = host.rawequal, host.rawget, host.type
-local next = traversal.next
 local fastclass = require("init")
 
 local classes = {}

@@ -5,15 +5,10 @@ local excluded = require("tracking.search.excluded")
 local host = require("support.host")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 local upvalues_of = require("support.upvalues")
 local variables = require("tracking.names.variables")
 
 runtime.jit_off(true, true)
-
-local debug, ipairs, rawequal, rawget = host.debug, host.ipairs, host.rawequal, host.rawget
-local next = traversal.next
-local setmetatable, tonumber, type = host.setmetatable, host.tonumber, host.type
 
 ---How many wrappers a constructor is looked for under.
 local MAX_WRAPPERS = 16

@@ -4,8 +4,6 @@ local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local pcall = host.pcall
-
 local variables = {}
 
 ---How many lines above a constructor the `Class(` that takes it may be.

@@ -11,9 +11,6 @@ local subscript = require("support.subscript")
 
 runtime.jit_off(true, true)
 
-local ipairs, rawequal, setmetatable = host.ipairs, host.rawequal, host.setmetatable
-local table, type = host.table, host.type
-
 ---A longer chain is shown with this many steps at each end, which bounds the cost of a row.
 local END_STEPS = 12
 ---If this many string keys of one plain table lead to the objects, they are taken for data, such as players' names,

@@ -1,10 +1,9 @@
 -- Tracking's own results and records. A search does not look inside them, so they are never reported as holders.
-local host = require("support.host")
 
 local excluded = {}
 
 ---@type table<table, true>
-excluded.all = host.setmetatable({}, { __mode = "k" })
+excluded.all = setmetatable({}, { __mode = "k" })
 excluded.all[excluded.all] = true
 
 ---@generic T: table

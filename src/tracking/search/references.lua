@@ -1,15 +1,12 @@
 -- Lists the strong references that one object holds, with their names. It runs no metamethod.
 local host = require("support.host")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
 ---@type table<string, any>
 local native = ...
 
-local coroutine, debug, rawget, type = host.coroutine, host.debug, host.rawget, host.type
-local next = traversal.next
 local metatable_of, get_environment = host.real_metatable, debug.getfenv
 
 ---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.
@@ -24,7 +21,7 @@ local references = {
   metatable_of = metatable_of,
   status_of = coroutine.status or function(_) end,
   registry = native.registry or debug.getregistry and debug.getregistry(),
-  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(host.ipairs, 1),
+  light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(ipairs, 1),
   ---Known only if the native library was loaded from the main thread. From Lua 5.2 on, the registry leads to it anyway.
   main_thread = native.main_thread,
   ---@type (fun(source: table): integer)?

@@ -8,13 +8,9 @@ local new_walk = require("tracking.search.walk")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local traces = require("tracking.search.traces")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local coroutine, debug, error, ipairs = host.coroutine, host.debug, host.error, host.ipairs
-local rawequal, type = host.rawequal, host.type
-local next = traversal.next
 local metatable_of = references.metatable_of
 
 ---What every search accepts. docs/tracking.md explains the fields.

@@ -2,17 +2,14 @@
 local host = require("support.host")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local next = traversal.next
-
-local has_small_nodes = runtime.is_luajit or host.version == "Lua 5.4" or host.version == "Lua 5.5"
+local has_small_nodes = host.is_luajit or host.version == "Lua 5.4" or host.version == "Lua 5.5"
 
 local sizes = {
   TABLE = 64,
-  ITEM = runtime.is_luajit and 8 or 16,
+  ITEM = host.is_luajit and 8 or 16,
   NODE = has_small_nodes and 24 or 40,
   STRING = 25,
   FUNCTION = 40,

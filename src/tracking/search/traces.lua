@@ -10,7 +10,6 @@ local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local pcall, type = host.pcall, host.type
 local IS_OBJECT = references.IS_OBJECT
 
 ---Trace numbers have gaps. After this many unused numbers in a row, we stop looking.
@@ -67,7 +66,7 @@ end
 ---On LuaJIT this makes a full collection, which may run finalizers.
 ---@return any[] constants
 function traces.constants()
-  local util = runtime.is_luajit and runtime.jit_util()
+  local util = host.is_luajit and runtime.jit_util()
   if not util then
     return {}
   end

@@ -4,19 +4,14 @@
 -- It calls `pause` between objects, and the program may run and change anything before that returns. So a chain of
 -- holders is only what was true at some time, and `chains.lua` checks it.
 local excluded = require("tracking.search.excluded")
-local host = require("support.host")
 local markers = require("support.dialects").markers
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
-local traversal = require("support.traversal")
 
 runtime.jit_off(true, true)
 
-local pcall, rawget, type = host.pcall, host.rawget, host.type
-local next = traversal.next
-local get_metatable, get_upvalue, get_environment =
-  references.metatable_of, host.debug.getupvalue, host.debug.getfenv
+local get_metatable, get_upvalue, get_environment = references.metatable_of, debug.getupvalue, debug.getfenv
 local IS_OBJECT, HAS_EPHEMERONS, LONG_STRING = references.IS_OBJECT, runtime.has_ephemerons, sizes.LONG_STRING
 local table_bytes = sizes.of_table_with
 
@@ -53,7 +48,7 @@ end
 ---is filled to a power of two that suits the heap's size, and further objects go to a second table.
 ---@return integer
 local function primary_capacity()
-  local limit, capacity = host.collectgarbage("count") * 1024 / 4 / sizes.NODE, 65536
+  local limit, capacity = collectgarbage("count") * 1024 / 4 / sizes.NODE, 65536
   while capacity * 2 <= limit do
     capacity = capacity * 2
   end
