@@ -69,7 +69,7 @@ local COPY = [[
   local Hero = cocos.class("Hero", cocos.class("Actor"), cocos.class("Events", { emit = print }))
   local thing, world = Thing(), require("fastclass.ecs").World()
   world:Spawn(Thing())
-  local _, allocate = h.upvalue(getmetatable(Thing).__call, "allocate")
+  local allocate = select(2, h.upvalue(getmetatable(Thing).__call, "allocator")).allocate
   local calls = {
     { Thing.__index, thing, "prop" }, { Thing.__index, thing, "is_a" }, { Thing.__index, thing, 1 },
     { Thing.__newindex, thing, "prop", 5 }, { Thing.__newindex, thing, 1, 1 }, { Thing.is_a, thing, Thing._base },

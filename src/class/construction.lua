@@ -5,16 +5,10 @@
 local engine = require("engine")
 local fill_slots = require("engine.lua.props").fill_slots
 local host = require("support.host")
-local recording = require("support.recording")
+local recording = require("support.recording").current
 
 ---Returns `__call` and `is_instance`.
 ---@alias fastclass.Bind fun(class: table, props: table?): function, (fun(value: any): boolean)
-
----@type fastclass.SetClass
-local set_class
-recording.supply_setmetatable(function(current)
-  set_class = current
-end)
 
 ---Takes the steps of class.lua and no others. On LuaJIT, a counter or a further call on the path
 ---without props makes some loop too large to compile, which is then hundreds of times slower.
@@ -28,7 +22,7 @@ local function plain_binder(is_a, extra_setter)
       if props ~= nil then
         object._ = fill_slots({}, props, extra_setter)
       end
-      set_class(object, class)
+      recording.set_class(object, class)
       if class._ctor then
         class._ctor(object, ...)
       end
@@ -59,20 +53,16 @@ end
 ---@return fastclass.Bind
 local function presizing_binder(is_a, extra_setter)
   local shared_sizes = engine.presizing.shared_sizes
-  ---@type fastclass.Allocate
-  local allocate
-  engine.presizing.supply_allocate(function(current)
-    allocate = current
-  end, extra_setter)
+  local allocator = engine.presizing.new_allocator(extra_setter)
 
   local function allocate_in_lua(class, props)
-    return set_class({ _ = props ~= nil and fill_slots({}, props, extra_setter) or nil }, class)
+    return recording.set_class({ _ = props ~= nil and fill_slots({}, props, extra_setter) or nil }, class)
   end
 
   return function(class, props)
     local sizes = shared_sizes
     local function call(_, ...)
-      local object, finish, constructor = allocate(sizes, class, props)
+      local object, finish, constructor = allocator.allocate(sizes, class, props)
       if constructor then
         constructor(object, ...)
       else

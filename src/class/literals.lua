@@ -8,7 +8,7 @@
 local compile = require("support.compile")
 local fill_slots = require("engine.lua.props").fill_slots
 local find_sure_keys = require("class.sure_keys")
-local recording = require("support.recording")
+local recording = require("support.recording").current
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
@@ -20,24 +20,19 @@ local concat, insert = table.concat, table.insert
 ---LuaJITs would drop the keys of `{ x = nil }`, so the values are a variable. Mods replace the upvalue `props`, and a
 ---trace would take it for a constant if nothing ever assigned to it.
 local SOURCE = [[
-local rawget, fill_slots, current, class, props, extra_setter, %s = ...
+local rawget, fill_slots, recording, class, props, extra_setter, %s = ...
 props = props
 return function(_, ...)
 local none
 local slots, constructor = props ~= nil and fill_slots({%s}, props, extra_setter), class._ctor
 local object = %s and {%s} or {}
 if slots then object._ = slots end
-current.set_class(object, class)
+recording.set_class(object, class)
 if constructor then class._ctor(object, ...) end
 return object
 end]]
 
 local MAX_PROPS = 16
-
-local current = {}
-recording.supply_setmetatable(function(set_class)
-  current.set_class = set_class
-end)
 
 ---Compiled code, which classes with the same keys share. It stays for as long as a `__call` that it has made.
 ---@type table<string, function>, table<function, function>
@@ -118,7 +113,7 @@ return function(class, props, extra_setter)
   local call = maker(
     rawget,
     fill_slots,
-    current,
+    recording,
     class,
     props,
     extra_setter,

@@ -5,22 +5,10 @@ local host = require("support.host")
 local install = require("cocos.install")
 local origin = require("class.origin")
 local peers = require("cocos.peers")
-local recording = require("support.recording")
-
----@type fastclass.SetClass
-local set_class
-recording.supply_setmetatable(function(current)
-  set_class = current
-end)
+local recording = require("support.recording").current
 
 local presizing = engine.presizing
----@type fastclass.Allocate
-local allocate
-if presizing then
-  presizing.supply_allocate(function(current)
-    allocate = current
-  end)
-end
+local allocator = presizing and presizing.new_allocator() or {}
 
 ---Looking up an inherited member first fails in each class on the way, and fails sooner in a sparse table.
 local CLASS_CAPACITY = 32
@@ -85,9 +73,9 @@ local function constructor_of(class)
       instance = {}
       home.setmetatableindex(instance, class)
     elseif sizes then
-      instance, finish = allocate(sizes, { __index = class }, nil)
+      instance, finish = allocator.allocate(sizes, { __index = class }, nil)
     else
-      instance = set_class({}, { __index = class }, class)
+      instance = recording.set_class({}, { __index = class }, class)
     end
     instance.class = class
     instance:ctor(...)

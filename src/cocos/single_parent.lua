@@ -1,21 +1,9 @@
 -- What the two `class` functions with one parent share: that of cocos2d-x 3.3, and quick-cocos2d-x's.
 local engine = require("engine")
-local recording = require("support.recording")
-
----@type fastclass.SetClass
-local set_class
-recording.supply_setmetatable(function(current)
-  set_class = current
-end)
+local recording = require("support.recording").current
 
 local presizing = engine.presizing
----@type fastclass.Allocate
-local allocate
-if presizing then
-  presizing.supply_allocate(function(current)
-    allocate = current
-  end)
-end
+local allocator = presizing and presizing.new_allocator() or {}
 
 ---The values of `__ctype`: whether the instances are C++ objects, made by a function, or Lua tables.
 local NATIVE, LUA = 1, 2
@@ -60,7 +48,7 @@ end
 ---@return function new
 local function plain_constructor(class)
   return function(...)
-    local instance = set_class({}, class)
+    local instance = recording.set_class({}, class)
     instance.class = class
     instance:ctor(...)
     return instance
@@ -74,7 +62,7 @@ local function presizing_constructor(class)
   ---@cast presizing -nil
   local sizes = presizing.new_sizes()
   return function(...)
-    local instance, finish = allocate(sizes, class, nil)
+    local instance, finish = allocator.allocate(sizes, class, nil)
     instance.class = class
     instance:ctor(...)
     if finish then

@@ -5,16 +5,10 @@ local key_name = require("support.key_name")
 local origin = require("class.origin")
 local override = require("template.overrides")
 local properties = require("template.properties")
-local recording = require("support.recording")
+local recording = require("support.recording").current
 local scripts = require("template.scripts")
 
 local copy_quickly, needs_lua = properties.copy_quickly, properties.needs_lua
-
----@type fastclass.SetClass
-local set_class
-recording.supply_setmetatable(function(current)
-  set_class = current
-end)
 
 local OPTIONS =
   { id = true, archetype = true, Properties = true, PropertiesInstance = true, server = true, client = true }
@@ -133,7 +127,7 @@ function lifecycle.spawner(metatable_for, enter)
       PropertiesInstance = per_instance,
       world = nil,
     }
-    set_class(instance, metatable, script)
+    recording.set_class(instance, metatable, script)
     local sides = options.server and (options.client and BOTH or SERVER) or options.client and CLIENT
     if sides then
       sides_of[instance] = sides

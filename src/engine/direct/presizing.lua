@@ -120,23 +120,25 @@ return function(native)
 
   local check_fit = native.new_check_fit(mend_misfit)
 
-  ---@param assign fun(allocate: fastclass.Allocate) called now, and whenever recording starts or stops
   ---@param extra_setter? function in the older generation, the setter of a slot called `_`
-  function presizing.supply_allocate(assign, extra_setter)
+  ---@return { allocate: fastclass.Allocate } allocator its function is swapped while tracking records instances
+  function presizing.new_allocator(extra_setter)
     local allocate =
       native.new_allocate(nil, learn, check_fit, extra_setter, host.globals, runtime.builtin_pairs)
-    recording.subscribe(function(on_instance)
-      if not on_instance then
-        return assign(allocate)
+    local allocator, current = {}, recording.current
+    local function allocate_and_report(sizes, metatable, props)
+      local instance, finish, constructor = allocate(sizes, metatable, props)
+      if instance and current.on_instance then
+        current.on_instance(instance, sizes.owner or metatable)
       end
-      assign(function(sizes, metatable, props)
-        local instance, finish, constructor = allocate(sizes, metatable, props)
-        if instance then
-          on_instance(instance, sizes.owner or metatable)
-        end
-        return instance, finish, constructor
-      end)
-    end)
+      return instance, finish, constructor
+    end
+    local function choose()
+      allocator.allocate = current.on_instance and allocate_and_report or allocate
+    end
+    choose()
+    recording.on_change[#recording.on_change + 1] = choose
+    return allocator
   end
 
   return presizing
