@@ -9,6 +9,7 @@ local GLOBAL, root, option = ...
 ---@field root string the mod's folder
 ---@field row_limit integer
 ---@field tracking table `fastclass.tracking`
+---@field require fun(name: string): any gives an internal module of fastclass, such as "support.upvalues"
 ---@field report_automatically? fun()
 local context =
   { GLOBAL = GLOBAL, root = root, row_limit = option and tonumber(option("rows")) or 20, files = {} }
@@ -53,12 +54,11 @@ else
 end
 
 context.tracking = require("fastclass.tracking")
-local guard = getmetatable(GLOBAL)
+context.require = package.preload["fastclass " .. fastclass._VERSION]
+local set_global = context.require("support.globals")
 for _, file in ipairs({ "leaks/commands", "profile/commands" }) do
   for name, command in pairs(context.load(file)) do
-    -- The game's strict.lua raises on a global that has not been declared.
-    (guard and rawget(guard, "__declared") or {})[name] = true
-    rawset(GLOBAL, name, command)
+    set_global(name, command)
   end
 end
 return context

@@ -6,6 +6,7 @@
 ---@type fastclass.ModContext
 local context = ...
 local mods = context.load("mods")
+local upvalues = context.require("support.upvalues")
 
 ---@class fastclass.Mentions
 ---@field names table<string, table<table, string>> for each name, the mods that mention it, with a place in each
@@ -64,11 +65,8 @@ return function(functions, names, objects, pause)
     local is_new = not lines_seen[info.source][lines] or mod and info.linedefined == info.lastlinedefined
     lines_seen[info.source][lines] = true
     if mod then
-      for position = 1, 255 do
-        local name, value = debug.getupvalue(code, position)
-        if not name then
-          break
-        elseif objects[value] then
+      for _, _, value in upvalues.each(code) do
+        if objects[value] then
           note(mentions.holders, value, mod, code)
         end
       end

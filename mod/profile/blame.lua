@@ -7,6 +7,7 @@
 ---@type fastclass.ModContext
 local context = ...
 local GLOBAL, mods = context.GLOBAL, context.load("mods")
+local upvalues = context.require("support.upvalues")
 
 ---A sample reads at most this many frames.
 local MAX_FRAMES = 60
@@ -90,11 +91,8 @@ end
 ---@param api fastclass.Api
 ---@return boolean holds whether one of its upvalues is another owner's function, which it may have replaced
 local function holds_replaced_function(code, api)
-  for position = 1, 255 do
-    local name, value = debug.getupvalue(code, position)
-    if not name then
-      break
-    elseif type(value) == "function" and not api.is_plain[value] then
+  for _, _, value in upvalues.each(code) do
+    if type(value) == "function" and not api.is_plain[value] then
       if
         mods.of_source(debug.getinfo(value, "S").source) ~= mods.of_source(debug.getinfo(code, "S").source)
       then

@@ -4,6 +4,7 @@
 
 ---@type fastclass.ModContext
 local context = ...
+local with_traceback = context.require("support.cascade").with_traceback
 local GLOBAL, busy, console = context.GLOBAL, context.load("busy"), context.load("console")
 
 local DEFAULT_SECONDS = 10
@@ -50,14 +51,6 @@ local function finish(profile, reason)
     GLOBAL.TheSim:LuaPrint(line)
   end
   console.say(reason and report:gsub("\n", ". It ended early, as " .. reason .. "\n", 1) or report)
-end
-
----We catch an error and raise it again, which loses its stack. So this adds the traceback to the message first.
----@param problem any
----@return any
-local function with_traceback(problem)
-  return type(problem) == "string" and problem:find("^[^\n]-:%d+: ") and debug.traceback(problem, 2)
-    or problem
 end
 
 ---@param profile fastclass.Profile

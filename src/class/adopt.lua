@@ -9,7 +9,7 @@ local host = require("support.host")
 local make_observations = require("class.observations")
 local origin = require("class.origin")
 local probing = require("support.probing")
-local upvalues_of = require("support.upvalues")
+local upvalues = require("support.upvalues")
 
 local adopt = {}
 
@@ -94,17 +94,14 @@ function adopt.inspect(fastclass)
   end
 
   local _, sample = without_registering(registry, Class, nil, nil, {})
-  local upvalues, call = upvalues_of(Class), getmetatable(sample).__call
-  local is_unpatched = upvalues.__index and upvalues.__newindex and upvalues_of(call).props
-  if
-    not (
-      is_unpatched
-      and definition_of(sample.__index) == chunk
-      and definition_of(sample.__newindex) == chunk
-    )
-  then
+  local is_unpatched = upvalues.find(Class, "__index")
+    and upvalues.find(Class, "__newindex")
+    and upvalues.find(getmetatable(sample).__call, "props")
+    and definition_of(sample.__index) == chunk
+    and definition_of(sample.__newindex) == chunk
+  if not is_unpatched then
     refuse("something has wrapped or patched it, and that work would be lost; install fastclass earlier")
-  elseif upvalues.TrackClassInstances and upvalues.TrackClassInstances.value then
+  elseif select(2, upvalues.find(Class, "TrackClassInstances")) then
     refuse("its own TrackClassInstances is on; turn that off and use fastclass.tracking")
   end
   return { registry = registry, chunk = chunk, sample = sample, generation = generation, bind = bind }
@@ -165,12 +162,12 @@ local function upgrade_call(class, predecessor)
     return false
   end
   -- A mod may have copied this `__call` from another class. It then makes instances of that class, and must stay.
-  local upvalues = upvalues_of(call)
-  for name, upvalue in next, upvalues do
-    if name ~= "props" and rawequal(upvalue.value, class) then
+  local _, props = upvalues.find(call, "props")
+  for _, name, value in upvalues.each(call) do
+    if name ~= "props" and rawequal(value, class) then
       local constructor = rawget(class, "_ctor")
       origin.of[class] = type(constructor) == "function" and constructor or nil
-      rawset(metatable, "__call", (predecessor.bind(class, upvalues.props.value)))
+      rawset(metatable, "__call", (predecessor.bind(class, props)))
       return true
     end
   end

@@ -1,10 +1,11 @@
 -- Makes a used component what it was before its constructor ran, without allocating, so that a pool can reuse it.
 local dialects = require("support.dialects")
 local host = require("support.host")
+local upvalues = require("support.upvalues")
 local wipe = require("engine").wipe
 
 local pairs = host.pairs
-local getupvalue, real_metatable = debug.getupvalue, host.real_metatable
+local real_metatable = host.real_metatable
 
 ---Returns false if the instance has been changed beyond repair.
 ---@alias fastclass.Renew fun(instance: table, class: table): boolean
@@ -15,18 +16,10 @@ local getupvalue, real_metatable = debug.getupvalue, host.real_metatable
 ---@return any props
 local function props_of(class)
   local call = rawget(real_metatable(class) or class, "__call")
-  if not (getupvalue and type(call) == "function") then
+  if type(call) ~= "function" then
     return false, nil
   end
-  for position = 1, 255 do
-    local name, value = getupvalue(call, position)
-    if name == "props" then
-      return true, value
-    elseif not name then
-      break
-    end
-  end
-  return false, nil
+  return upvalues.find(call, "props")
 end
 
 ---@param slots table an instance's `_`

@@ -4,8 +4,7 @@
 -- replaces those references. The search is bounded, as a game's heap is large. For any reference that it does not
 -- reach, the fresh table is emptied and forwards to the script.
 local host = require("support.host")
-
-local getupvalue, setupvalue = debug.getupvalue, debug.setupvalue
+local upvalues = require("support.upvalues")
 
 ---How many references the search looks at, nearest first: in all, and in any one table.
 local MAX_REFERENCES, MAX_IN_ONE_TABLE = 100000, 10000
@@ -44,13 +43,10 @@ local function replace_references(fresh, script)
         rawset(holder, script, rawget(holder, fresh))
         rawset(holder, fresh, nil)
       end
-    elseif getupvalue and setupvalue then
-      for position = 1, 255 do
-        local name, value = getupvalue(holder, position)
-        if not name then
-          break
-        elseif look_at(value) then
-          setupvalue(holder, position, script)
+    elseif debug.setupvalue then
+      for position, _, value in upvalues.each(holder) do
+        if look_at(value) then
+          debug.setupvalue(holder, position, script)
         end
       end
     end

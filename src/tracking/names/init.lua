@@ -5,7 +5,7 @@ local excluded = require("tracking.search.excluded")
 local host = require("support.host")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
-local upvalues_of = require("support.upvalues")
+local upvalues = require("support.upvalues")
 local variables = require("tracking.names.variables")
 
 runtime.jit_off(true, true)
@@ -94,9 +94,9 @@ local function place_of_constructor(class)
     local place = type(candidate) == "function" and place_of(candidate)
     if place and methods and place.chunk == methods.chunk then
       return place
-    elseif place and debug.getupvalue and position <= MAX_WRAPPERS then
-      for _, upvalue in next, upvalues_of(candidate) do
-        queue[#queue + 1] = type(upvalue.value) == "function" and upvalue.value or nil
+    elseif place and position <= MAX_WRAPPERS then
+      for _, _, value in upvalues.each(candidate) do
+        queue[#queue + 1] = type(value) == "function" and value or nil
       end
     end
   end

@@ -1,6 +1,7 @@
 -- Lists the strong references that one object holds, with their names. It runs no metamethod.
 local host = require("support.host")
 local runtime = require("support.runtime")
+local upvalues = require("support.upvalues")
 
 runtime.jit_off(true, true)
 
@@ -58,18 +59,6 @@ local function visit_entries(holder, visit)
   end
 end
 
----@param holder function
----@param visit fastclass.Visit
-local function visit_upvalues(holder, visit)
-  for position = 1, 255 do
-    local name, value = debug.getupvalue(holder, position)
-    if not name then
-      return
-    end
-    visit(value, "upvalue", name ~= "" and name or "#" .. position)
-  end
-end
-
 ---@param thread thread
 ---@param visit fastclass.Visit
 local function visit_locals(thread, visit)
@@ -111,8 +100,10 @@ function references.visit_all(holder, visit)
   local kind = type(holder)
   if kind == "table" then
     visit_entries(holder, visit)
-  elseif kind == "function" and debug.getupvalue then
-    visit_upvalues(holder, visit)
+  elseif kind == "function" then
+    for position, name, value in upvalues.each(holder) do
+      visit(value, "upvalue", name ~= "" and name or "#" .. position)
+    end
   elseif kind == "thread" and debug.getlocal and debug.getinfo and coroutine.status then
     visit_locals(holder, visit)
   elseif kind == "userdata" and debug.getuservalue and not get_environment then

@@ -8,10 +8,11 @@ local markers = require("support.dialects").markers
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
+local upvalues = require("support.upvalues")
 
 runtime.jit_off(true, true)
 
-local get_metatable, get_upvalue, get_environment = references.metatable_of, debug.getupvalue, debug.getfenv
+local get_metatable, get_environment = references.metatable_of, debug.getfenv
 local IS_OBJECT, HAS_EPHEMERONS, LONG_STRING = references.IS_OBJECT, runtime.has_ephemerons, sizes.LONG_STRING
 local table_bytes = sizes.of_table_with
 
@@ -169,12 +170,8 @@ return function(pause)
   ---@param object function
   local function scan_function(object)
     local count, text_bytes = 0, nil
-    while get_upvalue do
-      local name, value = get_upvalue(object, count + 1)
-      if not name then
-        break
-      end
-      count = count + 1
+    for position, _, value in upvalues.each(object) do
+      count = position
       local value_type = type(value)
       if value_type == "string" then
         text_bytes = (text_bytes or 0) + (#value < LONG_STRING and 0 or count_string(value))
