@@ -1,8 +1,6 @@
 -- Checks the arguments of the ECS's methods. Each `why_not` function returns the problem, or nil if there is none.
-local host = require("support.host")
-local is_class = require("support.is_class")
-
-local real_metatable = host.real_metatable
+local dialects = require("support.dialects")
+local is_callable = require("support.is_callable")
 
 local arguments = {}
 
@@ -23,17 +21,10 @@ end
 arguments.check_world = arguments.checker("world", "_entities")
 
 ---@param value any
----@return boolean
-function arguments.is_callable(value)
-  local metatable = real_metatable(value)
-  return type(value) == "function" or type(metatable) == "table" and rawget(metatable, "__call") ~= nil
-end
-
----@param value any
 ---@param example string such as "function(entity)"
 ---@return string? problem
 function arguments.why_not_callable(value, example)
-  if not arguments.is_callable(value) then
+  if not is_callable(value) then
     return ("pass a %s; got %s"):format(example, type(value))
   end
 end
@@ -45,7 +36,7 @@ function arguments.why_not_a_class(value)
     return "pass the class itself, not its name"
   elseif type(value) ~= "table" then
     return ("expected a component class, got %s"):format(type(value))
-  elseif not (is_class(value) or rawequal(rawget(value, "__index"), value)) then
+  elseif not dialects.of_claimed(value) then
     return "expected a component class, as Class(...) or class(...) returns, not an instance or a plain table"
   end
 end

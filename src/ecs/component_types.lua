@@ -3,16 +3,14 @@
 -- The world holds this record weakly. Entities, filters and a pool that is in use keep it alive, so a class that was
 -- reloaded is let go with its last component.
 local dialects = require("support.dialects")
-local host = require("support.host")
-local is_callable = require("ecs.arguments").is_callable
-
-local real_metatable = host.real_metatable
+local is_callable = require("support.is_callable")
 
 ---Each entity's first component of one type, by slot.
 ---@alias fastclass.Store table<integer, table>
 
 ---@class fastclass.ComponentType
 ---@field class table
+---@field dialect fastclass.Dialect
 ---@field key string tells it from the world's other types, in the keys of sets and filters
 ---@field store fastclass.Store
 ---@field lists table<fastclass.MatchList, true> weakly, those whose filters name it
@@ -48,12 +46,13 @@ end
 function component_types.get(world, class)
   local component_type = world._component_types[class]
   if not component_type then
-    local dialect = dialects.of(class)
-    local construct = constructor_of(class, dialect and dialect.factory_key)
-    local has_setters = rawget(rawget(class, "__instanceDict") or class, "__newindex") ~= nil
+    local dialect = dialects.of(class) or dialects.plain
+    local construct = constructor_of(class, dialect.factory_key)
+    local has_setters = rawget(dialects.methods_of(dialect, class), "__newindex") ~= nil
     world._last_number = world._last_number + 1
     component_type = {
       class = class,
+      dialect = dialect,
       key = ("%x"):format(world._last_number),
       store = {},
       lists = setmetatable({}, WEAK_KEYS),
@@ -61,7 +60,7 @@ function component_types.get(world, class)
       make = construct,
       needs_care = has_setters,
       has_setters = has_setters,
-      is_plain = dialect ~= nil and not dialect.factory_key and not has_setters,
+      is_plain = dialect.is_own_metatable == true and not has_setters,
       has_updated = false,
       ancestors = false,
       pool = false,
@@ -71,41 +70,6 @@ function component_types.get(world, class)
   return component_type
 end
 
----@param component table|userdata
----@return table? class nil if it is not an instance, or if its library keeps the class hidden
-function component_types.class_of(component)
-  if type(component) == "userdata" then
-    -- A cocos2d-x object has its class in its peer.
-    local has_class, class = pcall(function()
-      return (component --[[@as table]]).class
-    end)
-    return has_class and type(class) == "table" and class or nil
-  end
-  local metatable = real_metatable(component)
-  local class = dialects.class_of(component, metatable)
-  if class or type(metatable) ~= "table" then
-    return class
-  end
-  class = rawget(component, "class")
-  if type(class) == "table" and rawequal(rawget(class, "__instanceDict"), metatable) then
-    return class -- middleclass
-  end
-  return (rawequal(rawget(metatable, "__index"), metatable) or is_callable(metatable)) and metatable or nil
-end
-
----@param class table
----@return any[]
-local function parents_of(class)
-  local dialect = dialects.of(class)
-  if dialect then
-    return dialect.parents(class)
-  end
-  -- middleclass, 30log and classic have `super`, and Penlight `_base`. In plain Lua the metatable leads there.
-  local metatable = real_metatable(class)
-  local inherited = type(metatable) == "table" and rawget(metatable, "__index")
-  return { rawget(class, "super") or rawget(class, "_base") or inherited }
-end
-
 ---@param component_type fastclass.ComponentType
 ---@param ancestor table
 ---@return boolean
@@ -113,7 +77,7 @@ function component_types.descends_from(component_type, ancestor)
   if not component_type.ancestors then
     local ancestors, queue = { [component_type.class] = true }, { component_type.class }
     for _, class in ipairs(queue) do
-      for _, parent in ipairs(parents_of(class)) do
+      for _, parent in ipairs((dialects.of(class) or dialects.plain).parents(class)) do
         if type(parent) == "table" and not ancestors[parent] then
           ancestors[parent], queue[#queue + 1] = true, parent
         end

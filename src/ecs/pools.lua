@@ -2,8 +2,8 @@
 --
 -- Code that removes a component often goes on reading it, or removes it again. So a component waits in its pool until
 -- the next frame begins, and only then is ready.
-local renewal_of = require("ecs.renewal")
 local runtime = require("support.runtime")
+local wipe = require("engine").wipe
 
 ---A pool that has got no component for so many frames is given up, as its class may have been reloaded.
 local MAX_IDLE_FRAMES = 1000
@@ -43,7 +43,9 @@ local function new_maker(pool, component_type, renew, constructor_key)
     components[ready] = components[count]
     components[count], pool.ready, pool.count = false, ready - 1, count - 1
     -- The program may have changed the limit, or kept the component and given it to another world.
-    if not (class.pool_limit == pool.limit and component.entity == false and renew(component, class)) then
+    if
+      not (class.pool_limit == pool.limit and component.entity == false and renew(component, class, wipe))
+    then
       return construct(...)
     end
     local constructor = class[constructor_key]
@@ -64,11 +66,11 @@ runtime.keep_closures_collectable(new_maker, {}, {})
 local function pool_with_limit(world, component_type, limit)
   local pool = component_type.pool
   if not pool then
-    local renew, constructor_key = renewal_of(component_type.class)
+    local renew = component_type.dialect.renew
     pool = { components = {}, ready = 0, count = 0, capacity = 0, can_reuse = renew ~= nil, idle_frames = 0 }
     component_type.pool, world._pooled_types[#world._pooled_types + 1] = pool, component_type
-    if renew and constructor_key then
-      component_type.make = new_maker(pool, component_type, renew, constructor_key)
+    if renew then
+      component_type.make = new_maker(pool, component_type, renew, component_type.dialect.constructor_keys[1])
     end
   end
   pool.limit, pool.capacity = limit, pool.can_reuse and type(limit) == "number" and limit or 0

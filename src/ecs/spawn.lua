@@ -4,8 +4,8 @@ local attach = require("ecs.attach")
 local cascade = require("support.cascade")
 local component_types = require("ecs.component_types")
 local detach = require("ecs.detach")
+local dialects = require("support.dialects")
 local host = require("support.host")
-local is_class = require("support.is_class")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local slots = require("ecs.slots")
@@ -22,10 +22,10 @@ local occupy = slots.occupy
 local function type_of(world, component)
   if type(component) ~= "table" and type(component) ~= "userdata" then
     return nil, "expected a component, such as Position(0, 0), got " .. type(component)
-  elseif is_class(component) then
+  elseif dialects.of(component) then
     return nil, "it is a class; pass a component, such as Position(0, 0)"
   end
-  local class = component_types.class_of(component)
+  local class = dialects.class_of(component)
   if not class or arguments.why_not_a_class(class) then
     return nil,
       "its class cannot be found; pass an instance of a class, or use entity:AddComponent(Type, ...)"

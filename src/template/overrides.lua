@@ -9,7 +9,7 @@ local text = require("template.text")
 local host = require("support.host")
 
 local pairs = host.pairs
-local has_identity, is_plain = identity.has, identity.is_plain_data
+local has_identity, is_plain = identity.has, require("support.dialects").is_plain_data
 
 ---Overrides nested this deep are taken for a cycle.
 local MAX_DEPTH = 100

@@ -2,6 +2,7 @@
 local deep_copy = require("support.deep_copy")
 local dialects = require("support.dialects")
 local identity = require("template.identity")
+local is_callable = require("support.is_callable")
 local host = require("support.host")
 
 local pairs = host.pairs
@@ -14,10 +15,15 @@ local copy_natively, copy_in_lua = deep_copy.natively, deep_copy.in_lua
 local properties = {}
 
 ---@param metatable any
----@return table? base the plain table that it makes others inherit from; a class has methods, not defaults
+---@return table? base the table of defaults that it makes others inherit from. A library's class has methods instead
 local function base_of(metatable)
   local base = type(metatable) == "table" and rawget(metatable, "__index")
-  return type(base) == "table" and not dialects.of(base) and base or nil
+  if type(base) ~= "table" then
+    return nil
+  end
+  local dialect = dialects.of(base)
+  local is_of_library = dialect and (dialect ~= dialects.plain or is_callable(base))
+  return not is_of_library and base or nil
 end
 
 ---@param metatable table

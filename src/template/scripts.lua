@@ -1,8 +1,9 @@
 -- Scripts that were loaded from files, by name.
 local archetypes = require("template.archetypes")
 local compile = require("support.compile")
+local dialects = require("support.dialects")
 local host = require("support.host")
-local is_class = require("support.is_class")
+local is_callable = require("support.is_callable")
 local reload = require("template.reload")
 local set_global = require("support.globals")
 
@@ -23,15 +24,17 @@ local by_global, by_path = {}, {}
 ---@type table<string, string>
 local global_for = {}
 
----A script may have `__index` so that others can inherit from it, or `__call` as a short way to spawn.
----@param script table one that looks like a class
----@return boolean
-local function is_script_in_disguise(script)
-  local metatable = host.real_metatable(script)
-  if type(metatable) == "table" and rawget(metatable, "__call") then
-    return rawget(script, "__index") == nil and rawget(script, "Properties") ~= nil
+---A script may have `__index` so that others can inherit from it, or `new` or `__call` as a short way to spawn.
+---@param script table
+---@return boolean has_constructor whether it is a class that needs its constructor to run
+local function has_constructor(script)
+  local dialect = dialects.of(script)
+  if dialect ~= dialects.plain then
+    return dialect ~= nil
+  elseif rawget(script, "__index") == nil then
+    return is_callable(script) and rawget(script, "Properties") == nil
   end
-  return script.new == nil
+  return is_callable(script) or script.new ~= nil
 end
 
 ---@param script any a script's table, or the name of one that was loaded
@@ -43,7 +46,7 @@ function scripts.resolve(script)
   elseif type(script) ~= "table" then
     error(("expected the script's table or its name, not a %s"):format(type(script)), 0)
   end
-  if is_class(script) and not is_script_in_disguise(script) then
+  if has_constructor(script) then
     error("a class is not a script, as its constructor would never run; add it as a component instead", 0)
   end
   return reload.current(script)

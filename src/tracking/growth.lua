@@ -5,7 +5,7 @@
 -- - "text": the strings that an object holds are longer.
 -- - "links": a long chain is longer, as a linked list is, or a function that is wrapped again and again.
 local chains = require("tracking.search.chains")
-local classes = require("tracking.names.classes")
+local dialects = require("support.dialects")
 local references = require("tracking.search.references")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
@@ -67,10 +67,7 @@ local function find_changes(comparison)
   for object, entries in next, after.entries do
     local gain = entries
       - (before.entries[object] or inferred_entries(comparison, object, entries) or entries)
-    if
-      gain ~= 0
-      and (gain * gain >= FEW_FIELDS * FEW_FIELDS or not classes.of(object, references.metatable_of(object)))
-    then
+    if gain ~= 0 and (gain * gain >= FEW_FIELDS * FEW_FIELDS or not dialects.class_of(object)) then
       add(object, "entries", gain)
     end
     seen = seen + 1

@@ -1,8 +1,9 @@
 -- What keeps objects alive: `why` and `chain_to` for one, and `leaks` for all that ought to be gone.
 local chains = require("tracking.search.chains")
-local classes = require("tracking.names.classes")
 local collector = require("tracking.collector")
+local dialects = require("support.dialects")
 local names = require("tracking.names")
+local new_recogniser = require("tracking.search.instances")
 local references = require("tracking.search.references")
 local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
@@ -184,7 +185,7 @@ function leaks.leaks(is_dead, options)
   local callers = roots.of_callers(options)
   return (
     collector.run_search(options, function()
-      local walk, class_of, describe = roots.new_walk(options), classes.recogniser(), names.describer()
+      local walk, class_of, describe = roots.new_walk(options), new_recogniser(), names.describer()
       -- A test is written for the program's own classes, so it may well raise on other tables with a metatable.
       local failures, foreign_failures = { count = 0 }, { count = 0 }
       local objects, causes, functions = find_causes(walk, options, callers, function(object, metatable)
@@ -194,7 +195,7 @@ function leaks.leaks(is_dead, options)
         end
         local succeeded, verdict = pcall(is_dead, object)
         if not succeeded then
-          local kind = dialect and failures or foreign_failures
+          local kind = dialect ~= dialects.plain and failures or foreign_failures
           kind.count, kind.first = kind.count + 1, kind.first or type(verdict) == "string" and verdict or nil
         elseif verdict then
           return type(verdict) == "string" and verdict or (describe(class))

@@ -1,9 +1,10 @@
 -- `scan` counts the instances that are alive, by walking the heap, and `grown` says what grew between two scans.
-local classes = require("tracking.names.classes")
 local collector = require("tracking.collector")
+local dialects = require("support.dialects")
 local excluded = require("tracking.search.excluded")
 local find_growth = require("tracking.growth")
 local names = require("tracking.names")
+local new_recogniser = require("tracking.search.instances")
 local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
@@ -71,7 +72,7 @@ function scan.scan(options)
   local callers = roots.of_callers(options)
   return (
     collector.run_search(options, function()
-      local walk, class_of, tallies = roots.new_walk(options), classes.recogniser(), {}
+      local walk, class_of, tallies = roots.new_walk(options), new_recogniser(), {}
       local after, functions, finish_snapshot = snapshot.start(walk, options)
       function walk.on_instance(object, metatable)
         local class, dialect = class_of(object, metatable)
@@ -79,7 +80,7 @@ function scan.scan(options)
           local tally = tallies[class] or { count = 0, bytes = 0 }
           tallies[class], tally.count, tally.bytes =
             tally, tally.count + 1, tally.bytes + bytes_of(object, class, dialect)
-          tally.is_known = dialect ~= nil or tally.count > 1
+          tally.is_known = dialect ~= dialects.plain or tally.count > 1 or rawget(class, "__index") == class
         end
       end
       roots.traverse(walk, options, callers, after.sample, before and before.sample.weights)

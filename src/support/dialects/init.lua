@@ -1,51 +1,108 @@
--- The kinds of class that fastclass knows. Each has a file in this folder, so that tracking and the
--- ECS can recognise its classes without loading the submodule that makes them.
+-- Answers "which class is this?" for the ECS, templates and tracking.
+--
+-- A dialect is a kind of class, and has a file in this folder. Each goes by the shape of tables, so it holds for the
+-- original library too, and loads none.
+local plain = require("support.dialects.plain")
+local template = require("support.dialects.template")
 
----No function runs a metamethod, and each holds for the classes of the original too.
+local real_metatable = require("support.host").real_metatable
+
+---No function runs a metamethod of a table.
 ---@class fastclass.Dialect
----@field is_class fun(value: table): boolean
----@field class_of fun(object: table, metatable: table?): table? the class, if the object is an instance of one
+---@field is_class fun(value: table, metatable: table?): boolean
+---@field class_of fun(object: any, metatable: table?): table? the class, if the object is an instance of one
 ---@field parents fun(class: table): any[]
+---@field name fun(class: table): any the name that it has itself
+---@field constructor_keys string[] where `methods` may have the function that sets an instance up
+---@field methods? fun(class: table): table the table that has its methods, if that is not the class itself
+---@field factory_key? string where a class has the function that makes an instance, unless it is called itself
+---@field renew? fastclass.Renew
 ---@field slots_of? fun(instance: table, class: table): table? a table of tables that count as part of the instance
----@field marker? string a field that every instance has, if some have no metatable
----@field name? fun(class: table): any
----@field constructor_key string where a class has the function that sets an instance up
----@field factory_key? string where it has the function that makes one, unless the class itself is called
+---@field part_of? fun(class: table): any a table that belongs to the class, but looks like an instance
+---@field is_own_metatable? true whether a table that has a class as its metatable is always an instance of it
 
+---Makes a used instance what it was before its constructor ran, without allocating. It returns false if it cannot.
+---`wipe` is the engine's.
+---@alias fastclass.Renew fun(instance: table, class: table, wipe: fun(object: table, metatable: table): boolean): boolean
+
+local cocos = require("support.dialects.cocos")
+
+---`plain` takes almost anything, so it comes last.
 ---@type fastclass.Dialect[]
-local all = {
+local ALL = {
   require("support.dialects.class"),
-  require("support.dialects.cocos"),
-  require("support.dialects.template"),
+  cocos,
+  template,
+  require("support.dialects.middleclass"),
+  require("support.dialects.moonscript"),
+  plain,
 }
 
-local dialects = { markers = {} }
-for _, dialect in ipairs(all) do
-  dialects.markers[#dialects.markers + 1] = dialect.marker
+local dialects = { plain = plain, is_script = template.is_script }
+
+---@param value any
+---@return table?
+local function metatable_of(value)
+  local metatable = real_metatable(value)
+  return type(metatable) == "table" and metatable or nil
 end
 
----@param class table
----@return fastclass.Dialect?
-function dialects.of(class)
-  for _, dialect in ipairs(all) do
-    if dialect.is_class(class) then
-      return dialect
+---@param value any
+---@return fastclass.Dialect? dialect nil unless the value is a class
+function dialects.of(value)
+  if type(value) ~= "table" then
+    return nil
+  end
+  local metatable = metatable_of(value)
+  for position = 1, #ALL do
+    if ALL[position].is_class(value, metatable) then
+      return ALL[position]
     end
   end
 end
 
----@param object table
----@param metatable any its own
----@return table? class
+---A table of methods shows that it is a class only in its instances, as in `setmetatable({}, { __index = Bullet })`.
+---This is for a value that the program says is a class.
+---@param value any
+---@return fastclass.Dialect? dialect nil if it cannot be one
+function dialects.of_claimed(value)
+  local dialect = dialects.of(value)
+  if not dialect and type(value) == "table" and not template.is_script(value) then
+    return plain.may_be_class(value, metatable_of(value)) and plain or nil
+  end
+  return dialect
+end
+
+---@param object table|userdata
+---@return table? class nil for a class, and for plain data
 ---@return fastclass.Dialect? dialect
-function dialects.class_of(object, metatable)
-  metatable = type(metatable) == "table" and metatable or nil
-  for position = 1, #all do
-    local class = all[position].class_of(object, metatable)
-    if class then
-      return class, all[position]
+function dialects.class_of(object)
+  if type(object) == "userdata" then
+    return cocos.class_of(object), cocos
+  end
+  local metatable = metatable_of(object)
+  for position = 1, #ALL do
+    local dialect = ALL[position]
+    local class = dialect.class_of(object, metatable)
+    -- Classes have metatables too.
+    if class and not (dialect == plain and dialects.of(object)) then
+      return class, dialect
     end
   end
+end
+
+---A quick test that is true of most data, and of no class, script or instance with a metatable.
+---@param value table
+---@return boolean
+function dialects.is_plain_data(value)
+  return not (real_metatable(value) or value.__index or value.new or value.Properties)
+end
+
+---@param dialect fastclass.Dialect
+---@param class table
+---@return table
+function dialects.methods_of(dialect, class)
+  return dialect.methods and dialect.methods(class) or class
 end
 
 return dialects

@@ -13,10 +13,6 @@ runtime.jit_off(true, true)
 ---How many wrappers a constructor is looked for under.
 local MAX_WRAPPERS = 16
 
----Where other class libraries keep a class's name, and its constructor.
-local NAME_KEYS = { "__name", "name", "_name" }
-local CONSTRUCTOR_KEYS = { "initialize", "init", "_init", "__init", "new" }
-
 local names = { UNKNOWN = "unknown" }
 
 ---@class fastclass.Place
@@ -47,51 +43,53 @@ local function place_of(code)
 end
 
 ---@param class table
----@param parent any false to count metamethods too
----@return fastclass.Place? place of the first method, in the chunk that has most of those that it does not inherit
-local function place_of_methods(class, parent)
-  local votes, first_in, winner = {}, {}, nil
-  for key, member in next, class do
-    local is_inherited = type(parent) == "table" and rawequal(rawget(parent, key), member)
-    local is_method = type(key) == "string"
-      and not (parent ~= false and (key:find("^_") or key:find("^is_")) or is_inherited)
-    local place = is_method and type(member) == "function" and place_of(member)
+---@param dialect fastclass.Dialect
+---@return table<string, fastclass.Place> places of the methods that are neither inherited nor its library's
+local function places_of_methods(class, dialect)
+  local parent, metatable, places = dialect.parents(class)[1], host.real_metatable(class), {}
+  local inherited = type(parent) == "table" and dialects.methods_of(dialects.of(parent) or dialect, parent)
+    or {}
+  local library = type(metatable) == "table" and place_of(rawget(metatable, "__call")) or {}
+  local from_library = {}
+  for key, member in next, dialects.methods_of(dialect, class) do
+    local is_own = type(key) == "string" and type(member) == "function" and rawget(inherited, key) ~= member
+    local place = is_own and place_of(member)
     if place then
-      local chunk = place.chunk
-      votes[chunk] = (votes[chunk] or 0) + 1
-      first_in[chunk] = first_in[chunk] and first_in[chunk].line < place.line and first_in[chunk] or place
-      winner = votes[chunk] > (votes[winner] or 0) and chunk or winner
+      (place.chunk == library.chunk and from_library or places)[key] = place
     end
+  end
+  -- A class that is written by hand has its `__call` in the same file as its methods.
+  return (next(places) or dialect ~= dialects.plain) and places or from_library
+end
+
+---@param places table<string, fastclass.Place>
+---@return fastclass.Place? first of those in the chunk that has most of them
+local function most_common(places)
+  local votes, first_in, winner = {}, {}, nil
+  for _, place in next, places do
+    local chunk = place.chunk
+    votes[chunk] = (votes[chunk] or 0) + 1
+    first_in[chunk] = first_in[chunk] and first_in[chunk].line < place.line and first_in[chunk] or place
+    winner = votes[chunk] > (votes[winner] or 0) and chunk or winner
   end
   return first_in[winner]
 end
 
----@param class table of a library that is no dialect
----@return fastclass.Place?
-local function place_of_foreign_class(class)
-  -- middleclass keeps the methods apart.
-  local methods = type(rawget(class, "__declaredMethods")) == "table" and rawget(class, "__declaredMethods")
-    or class
-  for _, key in ipairs(CONSTRUCTOR_KEYS) do
-    if type(rawget(methods, key)) == "function" then
-      return place_of(rawget(methods, key))
-    end
-  end
-  return place_of_methods(methods, false)
-end
-
----Mods wrap constructors. The class's own is the one that is in the same chunk as its methods.
+---Mods wrap constructors. The class's own is the one that is in the same chunk as its other methods.
 ---@param class table
 ---@return fastclass.Place?
 local function place_of_constructor(class)
-  local dialect = dialects.of(class)
-  if not dialect then
-    return place_of_foreign_class(class)
+  local dialect = dialects.of(class) or dialects.plain
+  local places, queue = places_of_methods(class, dialect), {}
+  for _, key in ipairs(dialect.constructor_keys) do
+    local constructor = rawget(class, key) or places[key] and rawget(dialects.methods_of(dialect, class), key)
+    if type(constructor) == "function" and not queue[1] and (places[key] or dialect ~= dialects.plain) then
+      queue[1], places[key] = constructor, nil
+    end
   end
-  local methods, queue =
-    place_of_methods(class, dialect.parents(class)[1]), { rawget(class, dialect.constructor_key) }
+  local methods = most_common(places)
   for position, candidate in ipairs(queue) do
-    local place = type(candidate) == "function" and place_of(candidate)
+    local place = place_of(candidate)
     if place and methods and place.chunk == methods.chunk then
       return place
     elseif place and position <= MAX_WRAPPERS then
@@ -100,7 +98,7 @@ local function place_of_constructor(class)
       end
     end
   end
-  return type(queue[1]) == "function" and place_of(queue[1]) or methods
+  return place_of(queue[1]) or methods
 end
 
 ---@param code table|function a class or a function
@@ -139,21 +137,6 @@ local function best_of(keys, source)
   return best
 end
 
----@param class table
----@return string? name the one that the class itself has
-local function own_name_of(class)
-  local dialect = dialects.of(class)
-  if dialect then
-    local name = dialect.name and dialect.name(class)
-    return type(name) == "string" and name or nil
-  end
-  for _, key in ipairs(NAME_KEYS) do
-    if type(rawget(class, key)) == "string" then
-      return rawget(class, key)
-    end
-  end
-end
-
 ---@type table<table, { name: string, source: string }>
 local described = excluded.add(setmetatable({}, { __mode = "k" }))
 
@@ -163,13 +146,14 @@ function names.describer()
   local variable_at, globals, modules = variables.reader(), nil, nil
 
   local function name_of(class)
-    local source = names.source_of(class)
-    if own_name_of(class) then
-      return own_name_of(class), source
+    local source, dialect = names.source_of(class), dialects.of(class) or dialects.plain
+    local own_name = dialect.name(class)
+    if type(own_name) == "string" then
+      return own_name, source
     end
     -- Where a mod has wrapped `Class`, the origin is that wrapper, and the constructor says more.
     for _, place in next, { place_of(origin.of[class]), place_of_constructor(class) } do
-      local name = variable_at(place, dialects.of(class) == nil)
+      local name = variable_at(place, dialect == dialects.plain)
       if name then
         return name, place.source
       end

@@ -2,7 +2,7 @@
 --
 -- The walk notes only which object led to which. Here each holder is read again, to find under what key or name it
 -- has the next object. That also shows whether the chain still holds.
-local classes = require("tracking.names.classes")
+local dialects = require("support.dialects")
 local host = require("support.host")
 local names = require("tracking.names")
 local references = require("tracking.search.references")
@@ -118,8 +118,8 @@ local function describe_links(walk, in_order, options, many_names)
     end
     link.is_lost = link.is_lost or holder.is_lost
     if type(object) == "table" then
-      link.class = classes.of(object, references.metatable_of(object))
-      link.source = (link.class or classes.is_class(object)) and source_of(link.class or object) or nil
+      link.class = dialects.class_of(object)
+      link.source = (link.class or dialects.of(object)) and source_of(link.class or object) or nil
     elseif type(object) == "function" then
       link.source = source_of(object)
     end

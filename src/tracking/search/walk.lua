@@ -4,7 +4,6 @@
 -- It calls `pause` between objects, and the program may run and change anything before that returns. So a chain of
 -- holders is only what was true at some time, and `chains.lua` checks it.
 local excluded = require("tracking.search.excluded")
-local markers = require("support.dialects").markers
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 local sizes = require("tracking.search.sizes")
@@ -32,18 +31,6 @@ local DEEP = 32
 ---@field on_table? fun(object: table, entries: integer, text_bytes: integer) `text_bytes` counts its long strings
 ---@field on_function? fun(object: function, text_bytes: integer?) `text_bytes` is nil if no upvalue is a string
 ---@field on_deep? fun(object: any, levels: integer, bytes: integer) sees what lies beyond an object at depth DEEP
-
----Some instances have no metatable, and are known by a field.
----@param object table
----@return boolean
-local function has_marker(object)
-  for position = 1, #markers do
-    if rawget(object, markers[position]) ~= nil then
-      return true
-    end
-  end
-  return false
-end
 
 ---The table of holders is the walk's largest cost in memory, and its last doubling would leave much of it empty. So it
 ---is filled to a power of two that suits the heap's size, and further objects go to a second table.
@@ -197,7 +184,9 @@ return function(pause)
       scan_any(object, filters[object])
     elseif kind == "table" then
       local metatable = get_metatable(object)
-      if walk.on_instance and (metatable or has_marker(object)) and walk.on_instance(object, metatable) then
+      -- An instance of a native cocos2d-x class may have no metatable.
+      local may_be_instance = metatable or rawget(object, "class") ~= nil
+      if may_be_instance and walk.on_instance and walk.on_instance(object, metatable) then
         return
       end
       -- With pauses the collector runs, and a finalizer that edits the table can make `next` fail.
