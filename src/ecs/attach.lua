@@ -16,18 +16,18 @@ attach.OWN_ENTITY_FIELD =
 ---@param component_type fastclass.ComponentType
 ---@return fastclass.Step? step the caller must update its lists. Nil if the entity is dying or has that unique type
 function attach.store_unusual(entity, component, component_type)
-  local set, slot, class = entity._set, entity._slot, component_type.class
+  local set, index, class = entity._set, entity._index, component_type.class
   if set.is_dying then
     return nil
   end
-  local step = set.steps[class] or type_sets.adding(set, slot, class)
+  local step = set.steps[class] or type_sets.adding(set, index, class)
   if step.to == set and class.unique then
     return nil
   elseif not step.is_usual then
     repeats.add(entity, component, component_type)
   end
   if step.to ~= set then
-    entity._set, component_type.store[slot] = step.to, component
+    entity._set, component_type.store[index] = step.to, component
   end
   return step
 end

@@ -5,7 +5,7 @@
 local dialects = require("support.dialects")
 local is_callable = require("support.is_callable")
 
----Each entity's first component of one type, by slot.
+---Each entity's first component of one type, by index.
 ---@alias fastclass.Store table<integer, table>
 
 ---@class fastclass.ComponentType

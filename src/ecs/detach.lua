@@ -4,10 +4,10 @@ local events = require("ecs.events")
 local ordered_list = require("ecs.ordered_list")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local type_sets = require("ecs.type_sets")
 
-local deliver, keep_in_pool, try, vacate = events.deliver, pools.keep, cascade.try, slots.vacate
+local deliver, keep_in_pool, try, vacate = events.deliver, pools.keep, cascade.try, indexes.vacate
 local DEATH, REMOVED = type_sets.DEATH, type_sets.REMOVED
 
 local detach = {}
@@ -71,19 +71,19 @@ end
 ---@param may_raise? boolean whether the caller would raise the failure at once
 ---@return fastclass.Failure
 function detach.component(entity, component, component_type, may_raise)
-  local set, slot = entity._set, entity._slot
+  local set, index = entity._set, entity._index
   local world = set.world --[[@as fastclass.World]]
   local has_events
   if set.has_repeats and repeats.remove(entity, component) then
     has_events = set.is_dying
   elseif set.is_dying then
-    component_type.store[slot], has_events = nil, true
+    component_type.store[index], has_events = nil, true
   else
-    local step = set.steps[component_type] or type_sets.removing(set, slot, component_type)
+    local step = set.steps[component_type] or type_sets.removing(set, index, component_type)
     if step.update_lists then
-      step.update_lists(step, slot)
+      step.update_lists(step, index)
     end
-    entity._set, component_type.store[slot], has_events = step.to, nil, step.listeners
+    entity._set, component_type.store[index], has_events = step.to, nil, step.listeners
   end
   -- Callbacks come before `release`, and one of them may call `world:Update`.
   if component_type.has_updated then
@@ -106,7 +106,7 @@ local function detach_repeats(world, entity, failure)
     local its_failure = detach.component(entity, components[#types], types[#types])
     failure = failure or its_failure
   end
-  world._repeats[entity._slot] = nil
+  world._repeats[entity._index] = nil
   return failure
 end
 
@@ -115,10 +115,10 @@ end
 ---@param has_events any whether callbacks are due
 ---@return fastclass.Failure
 local function dismantle(world, entity, has_events)
-  local set, slot, failure = entity._set, entity._slot, nil
-  local shut_down = world._shut_down_of[slot]
+  local set, index, failure = entity._set, entity._index, nil
+  local shut_down = world._shut_down_of[index]
   if shut_down then
-    world._shut_down_of[slot] = nil
+    world._shut_down_of[index] = nil
     failure = shut_down(entity)
   end
   if has_events then
@@ -132,10 +132,10 @@ local function dismantle(world, entity, has_events)
   for position = #types, 1, -1 do
     local component_type = types[position]
     local store = component_type.store
-    local component = store[slot]
+    local component = store[index]
     -- A hook may have removed it already.
     if component then
-      store[slot] = nil
+      store[index] = nil
       if
         component_type.needs_care
         or component_type.class.pool_limit
@@ -149,21 +149,21 @@ local function dismantle(world, entity, has_events)
     end
   end
   entity.world, entity._set = false, REMOVED
-  vacate(world, slot)
+  vacate(world, index)
   return failure
 end
 
 ---@param entity fastclass.Entity one that is valid
 ---@return fastclass.Failure
 function detach.entity(entity)
-  local set, slot = entity._set, entity._slot
+  local set, index = entity._set, entity._index
   local world = set.world --[[@as fastclass.World]]
-  local step = set.steps[DEATH] or type_sets.death(set, slot)
+  local step = set.steps[DEATH] or type_sets.death(set, index)
   if world._by_id then
-    slots.release_id(world._by_id, entity)
+    indexes.release_id(world._by_id, entity)
   end
   if step.update_lists then
-    step.update_lists(step, slot)
+    step.update_lists(step, index)
   end
   entity._set = step.to
   if cascade.may_be_too_deep and cascade.postpone(dismantle, world, entity, step.listeners) then

@@ -20,7 +20,7 @@ local NO_ONES_STEPS = {}
 ---@field id any
 ---@field world fastclass.World|false false once it has been removed
 ---@field _set fastclass.TypeSet
----@field _slot integer
+---@field _index integer
 local Entity = { __name = "Entity" }
 
 ---@return boolean
@@ -51,9 +51,9 @@ function Entity:AddComponent(Type, ...)
   local step = steps[Type]
   if not (step and step.is_usual) then
     check(self, "AddComponent", not step and why_not_addable(set, Type))
-    step, steps = step or type_sets.adding(set, self._slot, Type), NO_ONES_STEPS
+    step, steps = step or type_sets.adding(set, self._index, Type), NO_ONES_STEPS
     if step.to == set and Type.unique then
-      return step.component_type.store[self._slot]
+      return step.component_type.store[self._index]
     end
   end
 
@@ -66,17 +66,17 @@ function Entity:AddComponent(Type, ...)
 
   -- The constructor, or a setter, may have changed the entity or the world's filters.
   if self._set.steps == steps then
-    self._set, component_type.store[self._slot] = step.to, component
+    self._set, component_type.store[self._index] = step.to, component
   else
     step = attach.store_unusual(self, component, component_type)
     if not step then
       component.entity = false
       check(self, "AddComponent", self._set.is_dying and IS_REMOVED)
-      return component_type.store[self._slot]
+      return component_type.store[self._index]
     end
   end
   if step.update_lists then
-    step.update_lists(step, self._slot)
+    step.update_lists(step, self._index)
   end
 
   local twin = component.native_twin
@@ -97,7 +97,7 @@ function Entity:GetComponent(Type)
   local set = self and self._set or REMOVED
   local store = set.stores[Type]
   if store then
-    return store[self._slot]
+    return store[self._index]
   end
   check(self, "GetComponent", not set.world and IS_REMOVED or arguments.why_not_a_class(Type))
   -- This makes the next look-up of that class quick.
@@ -144,9 +144,9 @@ local function type_of_attached(entity, set, component)
   if set.has_repeats then
     return (repeats.find(entity, component))
   end
-  local slot, types = entity._slot, set.types
+  local index, types = entity._index, set.types
   for position = #types, 1, -1 do
-    if rawequal(types[position].store[slot], component) then
+    if rawequal(types[position].store[index], component) then
       return types[position]
     end
   end
@@ -156,9 +156,9 @@ end
 function Entity:RemoveComponent(component)
   local set = self and self._set or REMOVED
   local attached, component_type = component, set.last
-  if not (component_type and component and rawequal(component_type.store[self._slot], component)) then
+  if not (component_type and component and rawequal(component_type.store[self._index], component)) then
     local store = set.stores[component]
-    attached = store and store[self._slot] or component
+    attached = store and store[self._index] or component
     component_type = attached and type_of_attached(self, set, attached) or false
     if not component_type then
       check(self, "RemoveComponent", why_not_attached(self, component))

@@ -59,8 +59,8 @@ end
 
 ---@param world fastclass.World
 ---@param listeners fastclass.Listener[]
----@param slot integer of an entity that has the components to pass on
-function events.queue(world, listeners, slot)
+---@param index integer of an entity that has the components to pass on
+function events.queue(world, listeners, index)
   local queue = world._events
   local last = queue.last
   for position = 1, #listeners do
@@ -69,7 +69,7 @@ function events.queue(world, listeners, slot)
     last = last + 1
     queue[last] = listener
     for column = 1, #sources do
-      queue[last + column] = sources[column][slot]
+      queue[last + column] = sources[column][index]
     end
     last = last + #sources
   end

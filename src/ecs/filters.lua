@@ -76,14 +76,14 @@ function filters.new(world, given)
 end
 
 ---@param types fastclass.ComponentType[]
----@param slot integer
+---@param index integer
 ---@param toggled? fastclass.ComponentType
 ---@return integer
-local function count_present(types, slot, toggled)
+local function count_present(types, index, toggled)
   local count = 0
   for position = 1, #types do
     local component_type = types[position]
-    if (component_type.store[slot] ~= nil) ~= (component_type == toggled) then
+    if (component_type.store[index] ~= nil) ~= (component_type == toggled) then
       count = count + 1
     end
   end
@@ -91,13 +91,13 @@ local function count_present(types, slot, toggled)
 end
 
 ---@param filter fastclass.Filter
----@param slot integer
+---@param index integer
 ---@param toggled? fastclass.ComponentType one to count as absent if the entity has it, and as present if not
 ---@return boolean
-function filters.matches(filter, slot, toggled)
-  return count_present(filter.required, slot, toggled) == #filter.required
-    and count_present(filter.without, slot, toggled) == 0
-    and (not filter.any[1] or count_present(filter.any, slot, toggled) > 0)
+function filters.matches(filter, index, toggled)
+  return count_present(filter.required, index, toggled) == #filter.required
+    and count_present(filter.without, index, toggled) == 0
+    and (not filter.any[1] or count_present(filter.any, index, toggled) > 0)
 end
 
 ---@param filter fastclass.Filter

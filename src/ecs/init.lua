@@ -2,28 +2,28 @@
 --
 -- How a world is stored:
 --
--- * Each entity has a *slot*, a small integer that is reused once the entity is gone.
--- * Each component type has a *store*, which holds every entity's component under its slot (component_types.lua).
--- * Each filter has a *match list*, the slots of the entities that match it (match_lists.lua).
+-- * Each entity has an *index*, a small integer that is reused once the entity is gone.
+-- * Each component type has a *store*, which holds every entity's component under its index (component_types.lua).
+-- * Each filter has a *match list*, the indexes of the entities that match it (match_lists.lua).
 -- * Each entity points to its *type set*, which entities with the same types share. A *step* from one set to another
 --   is worked out once, and knows which match lists to enter and to leave (type_sets.lua).
 --
 -- All of that is brought up to date before any hook runs, so a hook may fail or make further changes.
 local ordered_list = require("ecs.ordered_list")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local systems = require("ecs.systems")
 local type_sets = require("ecs.type_sets")
 
 ---@class fastclass.World
----@field _entities (fastclass.Entity|false)[] by slot
----@field _serials integer[] by slot, each entity's place in the order of creation; for a free slot, the next free one
----@field _free_slot integer the slot that the next entity gets
+---@field _entities (fastclass.Entity|false)[] by index
+---@field _serials integer[] by index, each entity's place in the order of creation; for a free index, the next free one
+---@field _free_index integer the index that the next entity gets
 ---@field _spare any the table for the next entity, or false
 ---@field _by_id table<any, fastclass.Entity>|false
 ---@field _last_id integer no id that was used or reserved is a larger whole number
 ---@field _last_serial integer
----@field _repeats table<integer, fastclass.Repeats> by slot
----@field _shut_down_of table<integer, function> by slot, for entities from templates
+---@field _repeats table<integer, fastclass.Repeats> by index
+---@field _shut_down_of table<integer, function> by index, for entities from templates
 ---@field _component_types table<table, fastclass.ComponentType> by class, weakly
 ---@field _stores table<table, fastclass.Store> by class, weakly
 ---@field _last_number integer numbers the component types and the queries
@@ -54,7 +54,7 @@ local WORLD = { __index = World, fastclass_has_identity = true }
 ---@param world fastclass.World
 ---@return string
 function WORLD.__tostring(world)
-  return ("World (entities: %d, systems: %d)"):format(slots.count(world), systems.count(world))
+  return ("World (entities: %d, systems: %d)"):format(indexes.count(world), systems.count(world))
 end
 
 ---@param mode string
@@ -71,7 +71,7 @@ function ecs.World()
   local world = {
     _entities = {},
     _serials = {},
-    _free_slot = 1,
+    _free_index = 1,
     _spare = false,
     _by_id = false,
     _last_id = 0,

@@ -21,8 +21,8 @@ local LOOP = [[
 return function(action, list, first, last, ARGUMENTS)
   local keys, version STORES = list.keys, list.version SOURCES
   for row = first, last do
-    local slot = keys[row]
-    if slot then
+    local index = keys[row]
+    if index then
       action(ARGUMENTS COMPONENTS)
       if list.version ~= version then return row end
     end
@@ -48,7 +48,7 @@ function loops.compile(argument_count, type_count)
     ARGUMENTS = numbered(", argument%d", argument_count):sub(3),
     STORES = numbered(", store%d", type_count),
     SOURCES = numbered(", list.stores[%d]", type_count),
-    COMPONENTS = numbered(", store%d[slot]", type_count),
+    COMPONENTS = numbered(", store%d[index]", type_count),
   })
   return host.assert(compile(source, "=fastclass.ecs.loop"))()
 end
@@ -74,38 +74,38 @@ function loops.update_components(_, list, first, last, dt)
 end
 
 ---@param stores fastclass.Store[]
----@param slot integer
+---@param index integer
 ---@param position integer
 ---@return table ... the entity's components, from that store on
-local function components_from(stores, slot, position)
+local function components_from(stores, index, position)
   if stores[position + 1] then
-    return stores[position][slot], components_from(stores, slot, position + 1)
+    return stores[position][index], components_from(stores, index, position + 1)
   end
-  return stores[position][slot]
+  return stores[position][index]
 end
 
 ---@param entities fastclass.Entity[]
 ---@param stores fastclass.Store[]
----@param slot integer
+---@param index integer
 ---@return fastclass.Entity
 ---@return table ...
-local function entity_and_components(entities, stores, slot)
+local function entity_and_components(entities, stores, index)
   local count = #stores
   if count == 1 then
-    return entities[slot], stores[1][slot]
+    return entities[index], stores[1][index]
   elseif count == 2 then
-    return entities[slot], stores[1][slot], stores[2][slot]
+    return entities[index], stores[1][index], stores[2][index]
   elseif count == 0 then
-    return entities[slot]
+    return entities[index]
   end
-  return entities[slot], stores[1][slot], stores[2][slot], components_from(stores, slot, 3)
+  return entities[index], stores[1][index], stores[2][index], components_from(stores, index, 3)
 end
 
 ---Moves a cursor past holes and compactions.
 ---@param query fastclass.Query
 ---@param list fastclass.MatchList
 ---@param cursor fastclass.Cursor
----@return integer? slot nil at the end
+---@return integer? index nil at the end
 local function advance(query, list, cursor)
   if not query._world or cursor.last == 0 then
     return ordered_list.close(list, cursor)
@@ -130,14 +130,14 @@ function loops.iterator(query, list, entities)
   ordered_list.open(list, cursor)
   local function iterator()
     local row = cursor.row + 1
-    local slot = row <= cursor.last and cursor.version == list.version and keys[row]
-    if slot then
+    local index = row <= cursor.last and cursor.version == list.version and keys[row]
+    if index then
       cursor.row = row
     else
-      slot = advance(query, list, cursor)
+      index = advance(query, list, cursor)
     end
-    if slot then
-      return entity_and_components(entities, stores, slot)
+    if index then
+      return entity_and_components(entities, stores, index)
     end
   end
   if native.new_iterator then
@@ -162,19 +162,19 @@ end
 ---@param order fastclass.Order
 ---@return function iterator of each entity and its components
 function loops.sorted_iterator(query, list, entities, order)
-  local slots, removals, stores, position = order.slots, order.removals, list.stores, 0
+  local indexes, removals, stores, position = order.indexes, order.removals, list.stores, 0
   local only_store = not stores[2] and stores[1]
   local function iterator()
     position = position + 1
-    local slot = slots[position]
-    if not (slot and query._world) then
+    local index = indexes[position]
+    if not (index and query._world) then
       return nil
-    elseif removals ~= list.closed + list.holes and not sorting.row_of(list, order, slot) then
+    elseif removals ~= list.closed + list.holes and not sorting.row_of(list, order, index) then
       return iterator()
     elseif only_store then
-      return entities[slot], only_store[slot]
+      return entities[index], only_store[index]
     end
-    return entity_and_components(entities, stores, slot)
+    return entity_and_components(entities, stores, index)
   end
   return iterator
 end

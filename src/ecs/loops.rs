@@ -75,12 +75,12 @@ fn visit_rows(lua: &mut Direct<1>, done: &mut i32, columns: i32) -> Option<()> {
             break;
         }
         let keys = frame.get(KEYS).table()?;
-        if let Some(slot) = item_of(keys, *done + 1)?.int() {
-            let later = item_of(keys, done.saturating_add(ROWS_AHEAD)).and_then(Value::int).unwrap_or(slot);
+        if let Some(index) = item_of(keys, *done + 1)?.int() {
+            let later = item_of(keys, done.saturating_add(ROWS_AHEAD)).and_then(Value::int).unwrap_or(index);
             frame.push([frame.get(ACTION), frame.get(ARGUMENT)])?;
             for position in FIRST_STORE..FIRST_STORE + columns {
                 let store = frame.get(position).table()?;
-                frame.push([item_of(store, slot)?])?;
+                frame.push([item_of(store, index)?])?;
                 prefetch_component(store, later);
             }
             lua.call(1 + columns as u8, 0);
@@ -93,8 +93,8 @@ fn visit_rows(lua: &mut Direct<1>, done: &mut i32, columns: i32) -> Option<()> {
 /// A loop's body spends much of its time waiting for its components to reach the cache, so both loops ask for
 /// those of a later row.
 #[inline(always)]
-fn prefetch_component(store: Table, slot: i32) {
-    if let Some(component) = item_of(store, slot).and_then(Value::table).filter(|_| CAN_PREFETCH) {
+fn prefetch_component(store: Table, index: i32) {
+    if let Some(component) = item_of(store, index).and_then(Value::table).filter(|_| CAN_PREFETCH) {
         component.prefetch_with_neighbours(PREFETCHED_BYTES);
     }
 }
@@ -155,15 +155,15 @@ fn try_next_row(lua: &mut Iterating, columns: i32) -> Option<()> {
         return None;
     }
     let keys = table(upvalues::KEYS)?;
-    let slot = item_of(keys, row)?.int()?;
-    let later = item_of(keys, row.saturating_add(ROWS_AHEAD)).and_then(Value::int).unwrap_or(slot);
-    frame.push([item_of(table(upvalues::ENTITIES)?, slot)?])?;
+    let index = item_of(keys, row)?.int()?;
+    let later = item_of(keys, row.saturating_add(ROWS_AHEAD)).and_then(Value::int).unwrap_or(index);
+    frame.push([item_of(table(upvalues::ENTITIES)?, index)?])?;
     done.set(Value::from_int(row))?;
     for column in 1..=columns {
-        if try_push_component(lua.frame(), column, slot, later).is_none() {
+        if try_push_component(lua.frame(), column, index, later).is_none() {
             // A store with few entities has them in its hash part.
             lua.push_item(upvalue(upvalues::STORES), column);
-            lua.push_item(-1, slot);
+            lua.push_item(-1, index);
             lua.insert(-2);
             lua.pop(1);
         }
@@ -171,10 +171,10 @@ fn try_next_row(lua: &mut Iterating, columns: i32) -> Option<()> {
     Some(())
 }
 
-/// Stack: -> `stores[column][slot]`, if it succeeds
+/// Stack: -> `stores[column][index]`, if it succeeds
 #[inline(always)]
-fn try_push_component(frame: Frame, column: i32, slot: i32, later_slot: i32) -> Option<()> {
+fn try_push_component(frame: Frame, column: i32, index: i32, later_index: i32) -> Option<()> {
     let store = item_of(frame.upvalue(upvalues::STORES).table()?, column)?.table()?;
-    prefetch_component(store, later_slot);
-    frame.push([item_of(store, slot)?])
+    prefetch_component(store, later_index);
+    frame.push([item_of(store, index)?])
 }

@@ -1,10 +1,10 @@
--- Match lists: the slots of the entities that match one filter, in the order in which they came to match.
+-- Match lists: the indexes of the entities that match one filter, in the order in which they came to match.
 --
 -- The world holds them weakly, so the list of a query that was dropped goes with it. Until then it costs time at each
 -- change. So a query that is made anew in every frame shares the previous one's list whenever that is the same.
 local filters = require("ecs.filters")
 local ordered_list = require("ecs.ordered_list")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local type_sets = require("ecs.type_sets")
 
 ---@class fastclass.MatchList: fastclass.OrderedList
@@ -56,7 +56,7 @@ local function new_list(world, filter)
   for position, component_type in ipairs(filter.required) do
     list.stores[position] = component_type.store
   end
-  local candidates, only_this = slots.oldest_first(world, list.stores[1]), { enters = { list } }
+  local candidates, only_this = indexes.oldest_first(world, list.stores[1]), { enters = { list } }
   for position = 1, #candidates do
     if filters.matches(filter, candidates[position]) then
       ordered_list.enter(only_this, candidates[position])

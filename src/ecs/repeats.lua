@@ -15,15 +15,15 @@ local repeats = {}
 ---@return table[] components in the order added. Do not change them
 ---@return fastclass.ComponentType[] types
 function repeats.all_of(entity)
-  local set, slot = entity._set, entity._slot
+  local set, index = entity._set, entity._index
   if set.has_repeats then
-    local listed = set.world._repeats[slot]
+    local listed = set.world._repeats[index]
     return listed.components, listed.types
   end
   local components, types = {}, {}
   for _, component_type in ipairs(set.types) do
-    if component_type.store[slot] ~= nil then
-      components[#types + 1], types[#types + 1] = component_type.store[slot], component_type
+    if component_type.store[index] ~= nil then
+      components[#types + 1], types[#types + 1] = component_type.store[index], component_type
     end
   end
   return components, types
@@ -37,7 +37,7 @@ function repeats.add(entity, component, component_type)
   local components, types = repeats.all_of(entity)
   components[#components + 1], types[#types + 1] = component, component_type
   if not entity._set.has_repeats then
-    entity._set.world._repeats[entity._slot] = { components = components, types = types }
+    entity._set.world._repeats[entity._index] = { components = components, types = types }
     entity._set = type_sets.with_repeats(entity._set)
   end
 end
@@ -65,12 +65,12 @@ function repeats.remove(entity, component)
   ---@cast component_type fastclass.ComponentType
   table.remove(components, position)
   table.remove(types, position)
-  if not rawequal(component_type.store[entity._slot], component) then
+  if not rawequal(component_type.store[entity._index], component) then
     return true
   end
   for later = position, #types do
     if types[later] == component_type then
-      component_type.store[entity._slot] = components[later]
+      component_type.store[entity._index] = components[later]
       return true
     end
   end

@@ -4,7 +4,7 @@ local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
 local lifecycle = require("template.lifecycle")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local type_sets = require("ecs.type_sets")
 
 ---@param script table
@@ -22,11 +22,11 @@ end
 local function enter_world(entity, attempt)
   local world = attempt.world
   entity.world, entity._set = world, world._empty_set
-  local slot = slots.occupy(world, entity, attempt.id)
-  world._shut_down_of[slot], attempt.entity = lifecycle.shut_down, entity
-  local birth = entity._set.steps[type_sets.BIRTH] or type_sets.birth(entity._set, slot)
+  local index = indexes.occupy(world, entity, attempt.id)
+  world._shut_down_of[index], attempt.entity = lifecycle.shut_down, entity
+  local birth = entity._set.steps[type_sets.BIRTH] or type_sets.birth(entity._set, index)
   if birth.update_lists then
-    birth.update_lists(birth, slot)
+    birth.update_lists(birth, index)
   end
   if birth.listeners then
     cascade.raise(attach.announce_and_wake_all(world, entity, {}))
@@ -47,7 +47,7 @@ return function(world, script, options, id)
   if not spawned then
     if attempt.entity and not attempt.entity._set.is_dying then
       -- The caller never gets this entity, so could not remove it. It never began, so it does not shut down.
-      world._shut_down_of[attempt.entity._slot] = nil
+      world._shut_down_of[attempt.entity._index] = nil
       detach.entity(attempt.entity)
     end
     error(entity_or_problem, 0)

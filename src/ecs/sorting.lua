@@ -7,8 +7,8 @@ local arrival_at, floor = ordered_list.arrival_at, math.floor
 
 ---It is never changed, so open loops can keep theirs while another loop sorts anew.
 ---@class fastclass.Order
----@field slots integer[]
----@field arrivals integer[] by slot, which tell an entity from a later one in the same slot
+---@field indexes integer[]
+---@field arrivals integer[] by index, which tell an entity from a later one in the same index
 ---@field newest integer the arrival number of the list's last row
 ---@field removals integer how many keys the list had lost
 
@@ -18,11 +18,11 @@ local sorting = {}
 
 ---@param list fastclass.OrderedList
 ---@param order fastclass.Order
----@param slot integer one of the order's
+---@param index integer one of the order's
 ---@return integer? row nil if that entity has left the list since
-function sorting.row_of(list, order, slot)
-  local row = list.row_of[slot]
-  if order.removals == list.closed + list.holes or row and arrival_at(list, row) == order.arrivals[slot] then
+function sorting.row_of(list, order, index)
+  local row = list.row_of[index]
+  if order.removals == list.closed + list.holes or row and arrival_at(list, row) == order.arrivals[index] then
     return row
   end
 end
@@ -36,36 +36,36 @@ local function with_current_members(list, previous)
   if previous and previous.newest == newest and previous.removals == removals then
     return previous
   end
-  local keys, slots, arrivals, count = list.keys, {}, {}, 0
+  local keys, indexes, arrivals, count = list.keys, {}, {}, 0
   for row = 1, list.rows do
     if keys[row] then
       arrivals[keys[row]] = arrival_at(list, row)
     end
   end
-  for position = 1, previous and #previous.slots or 0 do
+  for position = 1, previous and #previous.indexes or 0 do
     ---@cast previous fastclass.Order
-    local slot = previous.slots[position]
-    if arrivals[slot] == previous.arrivals[slot] then
+    local index = previous.indexes[position]
+    if arrivals[index] == previous.arrivals[index] then
       count = count + 1
-      slots[count] = slot
+      indexes[count] = index
     end
   end
   for row = 1, list.rows do
     if keys[row] and arrivals[keys[row]] > (previous and previous.newest or 0) then
       count = count + 1
-      slots[count] = keys[row]
+      indexes[count] = keys[row]
     end
   end
-  return { slots = slots, arrivals = arrivals, newest = newest, removals = removals }
+  return { indexes = indexes, arrivals = arrivals, newest = newest, removals = removals }
 end
 
 ---Equals keep the order in which they came to match, whether `less` is like `<` or like `<=`.
----@param entities fastclass.Entity[] by slot
+---@param entities fastclass.Entity[] by index
 ---@param order fastclass.Order
 ---@param less fun(a: table, b: table): any
 ---@return fastclass.IsBefore
 local function comparison_for(entities, order, less)
-  local arrivals, sample = order.arrivals, entities[order.slots[1]]
+  local arrivals, sample = order.arrivals, entities[order.indexes[1]]
   if less(sample, sample) then
     local less_or_equal = less
     less = function(a, b)
@@ -80,23 +80,23 @@ local function comparison_for(entities, order, less)
   end
 end
 
-runtime.keep_closures_collectable(comparison_for, { true }, { slots = { 1 } }, rawequal)
+runtime.keep_closures_collectable(comparison_for, { true }, { indexes = { 1 } }, rawequal)
 
 ---Wherever two neighbours are in the wrong order, either may be the one that moved, so both are taken out.
----@param slots integer[]
+---@param indexes integer[]
 ---@param is_before fastclass.IsBefore
 ---@return integer[] kept in the right order
 ---@return integer[] misplaced
-local function split(slots, is_before)
-  local kept, count, misplaced = { slots[1] }, 1, {}
-  for position = 2, #slots do
-    local slot = slots[position]
-    if count == 0 or is_before(kept[count], slot) then
+local function split(indexes, is_before)
+  local kept, count, misplaced = { indexes[1] }, 1, {}
+  for position = 2, #indexes do
+    local index = indexes[position]
+    if count == 0 or is_before(kept[count], index) then
       count = count + 1
-      kept[count] = slot
+      kept[count] = index
     else
       misplaced[#misplaced + 1] = kept[count]
-      misplaced[#misplaced + 1] = slot
+      misplaced[#misplaced + 1] = index
       kept[count], count = nil, count - 1
     end
   end
@@ -111,14 +111,14 @@ end
 local function merge(many, few, is_before)
   local merged, done, stride = {}, 0, floor(#many / #few)
   for position = 1, #few do
-    local slot, low, step = few[position], done, stride > 1 and stride or 1
-    while low + step <= #many and is_before(many[low + step], slot) do
+    local index, low, step = few[position], done, stride > 1 and stride or 1
+    while low + step <= #many and is_before(many[low + step], index) do
       low = low + step
     end
     local high = low + step <= #many and low + step - 1 or #many
     while low < high do
       local middle = floor((low + high + 1) / 2)
-      if is_before(many[middle], slot) then
+      if is_before(many[middle], index) then
         low = middle
       else
         high = middle - 1
@@ -127,7 +127,7 @@ local function merge(many, few, is_before)
     for taken = done + 1, low do
       merged[taken + position - 1] = many[taken]
     end
-    merged[low + position], done = slot, low
+    merged[low + position], done = index, low
   end
   for taken = done + 1, #many do
     merged[taken + #few] = many[taken]
@@ -136,36 +136,40 @@ local function merge(many, few, is_before)
 end
 
 ---A merge sort. Unlike `table.sort` it raises no error of its own if `less` contradicts itself, and LuaJIT compiles it.
----@param slots integer[]
+---@param indexes integer[]
 ---@param first integer
 ---@param last integer
 ---@param is_before fastclass.IsBefore
 ---@return integer[]
-local function sorted(slots, first, last, is_before)
+local function sorted(indexes, first, last, is_before)
   if first == last then
-    return { slots[first] }
+    return { indexes[first] }
   end
   local middle = floor((first + last) / 2)
-  return merge(sorted(slots, first, middle, is_before), sorted(slots, middle + 1, last, is_before), is_before)
+  return merge(
+    sorted(indexes, first, middle, is_before),
+    sorted(indexes, middle + 1, last, is_before),
+    is_before
+  )
 end
 
 ---@param list fastclass.OrderedList
----@param entities fastclass.Entity[] by slot
+---@param entities fastclass.Entity[] by index
 ---@param less fun(a: table, b: table): any
 ---@param previous? fastclass.Order
 ---@return fastclass.Order
 function sorting.sort(list, entities, less, previous)
   local order = with_current_members(list, previous)
-  if not order.slots[2] then
+  if not order.indexes[2] then
     return order
   end
   local is_before = comparison_for(entities, order, less)
-  local kept, misplaced = split(order.slots, is_before)
+  local kept, misplaced = split(order.indexes, is_before)
   if not misplaced[1] then
     return order
   end
-  local slots = merge(kept, sorted(misplaced, 1, #misplaced, is_before), is_before)
-  return { slots = slots, arrivals = order.arrivals, newest = order.newest, removals = order.removals }
+  local indexes = merge(kept, sorted(misplaced, 1, #misplaced, is_before), is_before)
+  return { indexes = indexes, arrivals = order.arrivals, newest = order.newest, removals = order.removals }
 end
 
 return sorting

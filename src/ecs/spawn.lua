@@ -8,12 +8,12 @@ local dialects = require("support.dialects")
 local host = require("support.host")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local type_sets = require("ecs.type_sets")
 
 local getmetatable = host.real_metatable
 local BIRTH, REMOVED, check = type_sets.BIRTH, type_sets.REMOVED, arguments.check_world
-local occupy = slots.occupy
+local occupy = indexes.occupy
 
 ---@param world fastclass.World
 ---@param component any
@@ -105,8 +105,8 @@ return function(metatable)
     end
     local components, count = { ... }, select("#", ...)
     local usual_set = usual_set_of(empty_set, components, count)
-    local entity = setmetatable(world._spare or slots.make_spares(world), metatable)
-    world._spare = entity._slot
+    local entity = setmetatable(world._spare or indexes.make_spares(world), metatable)
+    world._spare = entity._index
     local types = usual_set and usual_set.types
     if not types then
       local problem
@@ -116,11 +116,11 @@ return function(metatable)
     end
 
     entity._set = usual_set or empty_set
-    local slot, has_hooks = occupy(world, entity), false
+    local index, has_hooks = occupy(world, entity), false
     for position = 1, count do
       local component = components[position]
       if usual_set then
-        types[position].store[slot], component.entity = component, entity
+        types[position].store[index], component.entity = component, entity
       else
         attach.store_unusual(entity, component, types[position])
       end
@@ -132,9 +132,9 @@ return function(metatable)
       end
     end
 
-    local birth = entity._set.steps[BIRTH] or type_sets.birth(entity._set, slot)
+    local birth = entity._set.steps[BIRTH] or type_sets.birth(entity._set, index)
     if birth.update_lists then
-      birth.update_lists(birth, slot)
+      birth.update_lists(birth, index)
     end
     local failure = (has_hooks or birth.listeners) and attach.announce_and_wake_all(world, entity, components)
     if failure then

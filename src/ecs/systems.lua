@@ -71,8 +71,8 @@ local function walk(system, list, loop, ...)
   system._runs = this_run
   if query and query._less then
     local order = queries.sort(query)
-    for position = 1, #order.slots do
-      local row = sorting.row_of(list, order, order.slots[position])
+    for position = 1, #order.indexes do
+      local row = sorting.row_of(list, order, order.indexes[position])
       if not (system._action and query._world) then
         break
       elseif row then

@@ -30,7 +30,7 @@ local enter, leave = ordered_list.enter, ordered_list.leave
 ---@field enters fastclass.MatchList[]|false
 ---@field leaves fastclass.MatchList[]|false
 ---@field listeners fastclass.Listener[]|false the callbacks of those lists, in the order to call them
----@field update_lists (fun(step: fastclass.Step, slot: integer))|false updates those lists, and queues their
+---@field update_lists (fun(step: fastclass.Step, index: integer))|false updates those lists, and queues their
 ---callbacks; false if there are none. The component that comes or goes must be in its store
 ---@field is_usual boolean whether it adds a type that the entity lacks, and the entity has no repeats
 
@@ -96,16 +96,16 @@ function type_sets.forget_steps(world)
 end
 
 ---@param step fastclass.Step
----@param slot integer
-local function update_lists(step, slot)
+---@param index integer
+local function update_lists(step, index)
   if step.listeners then
-    events.queue(step.to.world --[[@as fastclass.World]], step.listeners, slot)
+    events.queue(step.to.world --[[@as fastclass.World]], step.listeners, index)
   end
   if step.leaves then
-    leave(step, slot)
+    leave(step, index)
   end
   if step.enters then
-    enter(step, slot)
+    enter(step, index)
   end
 end
 
@@ -150,19 +150,19 @@ end
 ---The step that adds a type if the entity lacks it, and otherwise removes it.
 ---@param from fastclass.TypeSet
 ---@param key any
----@param slot integer of an entity that has that set
+---@param index integer of an entity that has that set
 ---@param changed fastclass.ComponentType
 ---@return fastclass.Step
-local function new_toggling_step(from, key, slot, changed)
+local function new_toggling_step(from, key, index, changed)
   local types = {}
   for position = 1, #from.types do
     types[#types + 1] = from.types[position] ~= changed and from.types[position] or nil
   end
-  types[#types + 1] = changed.store[slot] == nil and changed or nil
+  types[#types + 1] = changed.store[index] == nil and changed or nil
 
   local enters, leaves = NO_LISTS, NO_LISTS
   for list in next, changed.lists do
-    local before, after = filters.matches(list.filter, slot), filters.matches(list.filter, slot, changed)
+    local before, after = filters.matches(list.filter, index), filters.matches(list.filter, index, changed)
     if before and not after then
       leaves = appended(leaves, list)
     elseif after and not before then
@@ -174,33 +174,33 @@ local function new_toggling_step(from, key, slot, changed)
 end
 
 ---@param from fastclass.TypeSet
----@param slot integer of an entity that has that set
+---@param index integer of an entity that has that set
 ---@param class table
 ---@return fastclass.Step step if the entity has that type already, one that stays in `from`
-function type_sets.adding(from, slot, class)
+function type_sets.adding(from, index, class)
   local component_type = component_types.get(from.world --[[@as fastclass.World]], class)
-  if component_type.store[slot] ~= nil then
+  if component_type.store[index] ~= nil then
     return new_step(from, class, from, component_type, NO_LISTS, NO_LISTS)
   end
-  return new_toggling_step(from, class, slot, component_type)
+  return new_toggling_step(from, class, index, component_type)
 end
 
 ---@param from fastclass.TypeSet
----@param slot integer of an entity that has that set
+---@param index integer of an entity that has that set
 ---@param component_type fastclass.ComponentType
 ---@return fastclass.Step
-function type_sets.removing(from, slot, component_type)
-  return new_toggling_step(from, component_type, slot, component_type)
+function type_sets.removing(from, index, component_type)
+  return new_toggling_step(from, component_type, index, component_type)
 end
 
 ---A new entity enters every list that it matches.
 ---@param set fastclass.TypeSet
----@param slot integer of an entity that has that set
+---@param index integer of an entity that has that set
 ---@return fastclass.Step
-function type_sets.birth(set, slot)
+function type_sets.birth(set, index)
   local enters = NO_LISTS
   for list in next, set.world._lists do
-    if filters.matches(list.filter, slot) then
+    if filters.matches(list.filter, index) then
       enters = appended(enters, list)
     end
   end
@@ -210,12 +210,12 @@ end
 ---An entity that is removed leaves all its lists at once. Its components are detached last first, and the lists'
 ---callbacks are called in that order too.
 ---@param from fastclass.TypeSet
----@param slot integer of an entity that has that set
+---@param index integer of an entity that has that set
 ---@return fastclass.Step
-function type_sets.death(from, slot)
+function type_sets.death(from, index)
   local leaves, priorities = NO_LISTS, {}
   for list in next, from.world._lists do
-    if list.row_of[slot] then
+    if list.row_of[index] then
       leaves = appended(leaves, list)
       priorities[list] = list.listeners[1] and filters.types_needed(list.filter, from.types)
     end

@@ -7,11 +7,11 @@ local entities = require("ecs.entity")
 local key_name = require("support.key_name")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
-local slots = require("ecs.slots")
+local indexes = require("ecs.indexes")
 local type_sets = require("ecs.type_sets")
 
 local BIRTH, check, occupy, remove_entity =
-  type_sets.BIRTH, arguments.check_world, slots.occupy, detach.entity
+  type_sets.BIRTH, arguments.check_world, indexes.occupy, detach.entity
 
 local ENTITY = entities.new_metatable(entities.methods)
 local NEED_A_SCRIPT =
@@ -48,7 +48,7 @@ end
 local function why_not_a_new_id(world, id)
   if id ~= id then
     return "NaN cannot be an id"
-  elseif id ~= nil and slots.index_by_id(world)[id] then
+  elseif id ~= nil and indexes.entities_by_id(world)[id] then
     return ("the id %s is taken; if entities get new ids while you load others, call world:ReserveIds first"):format(
       tostring(id)
     )
@@ -72,12 +72,12 @@ function World:CreateEntity(...)
     check(self, "CreateEntity", problem)
   end
 
-  local entity = setmetatable(self._spare or slots.make_spares(self), ENTITY)
-  self._spare = entity._slot
-  local slot = occupy(self, entity, id)
-  local birth = set.steps[BIRTH] or type_sets.birth(set, slot)
+  local entity = setmetatable(self._spare or indexes.make_spares(self), ENTITY)
+  self._spare = entity._index
+  local index = occupy(self, entity, id)
+  local birth = set.steps[BIRTH] or type_sets.birth(set, index)
   if birth.update_lists then
-    birth.update_lists(birth, slot)
+    birth.update_lists(birth, index)
     cascade.raise(birth.listeners and attach.announce_and_wake_all(self, entity, {}) or nil)
   end
   if skipped then
@@ -91,9 +91,9 @@ function World:ReserveIds(highest)
   check(
     self,
     "ReserveIds",
-    not slots.is_countable(highest) and "pass the highest id, a whole number from 0 to 2^52"
+    not indexes.is_countable(highest) and "pass the highest id, a whole number from 0 to 2^52"
   )
-  slots.reserve_id(self, highest)
+  indexes.reserve_id(self, highest)
 end
 
 ---@param id any
@@ -102,7 +102,7 @@ function World:GetEntity(id)
   local by_id = type(self) == "table" and self._by_id
   if not by_id then
     check(self, "GetEntity")
-    by_id = slots.index_by_id(self)
+    by_id = indexes.entities_by_id(self)
   end
   return by_id[id]
 end
@@ -135,7 +135,7 @@ end
 function World:Entities()
   check(self, "Entities")
   ---@type any[]
-  local found = slots.oldest_first(self)
+  local found = indexes.oldest_first(self)
   for position = 1, #found do
     found[position] = self._entities[found[position]]
   end

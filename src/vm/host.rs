@@ -100,7 +100,7 @@ impl Header {
         header
     }
 
-    /// For LuaJIT. Its frames have two slots exactly when its references have 64 bits.
+    /// For LuaJIT. Its frames take two cells exactly when its references have 64 bits.
     pub(super) fn has_gc64(&self) -> bool {
         self.bytes[4] & 0x08 != 0
     }

@@ -40,25 +40,25 @@ impl Arena {
         (offset <= CAPACITY - N).then(|| unsafe { self.start.add(offset).cast::<[u8; N]>().read() })
     }
 
-    /// Runs `experiment` while the stack slot at `slot`, whose value is the latest block, holds a copy of that
+    /// Runs `experiment` while the stack's cell at `cell`, whose value is the latest block, holds a copy of that
     /// block instead.
     ///
     /// # Safety
     /// The collector is stopped, and the experiment only compares the copy and looks it up.
-    pub(super) unsafe fn with_duplicate<T>(&self, slot: usize, experiment: impl FnOnce() -> T) -> Option<T> {
+    pub(super) unsafe fn with_duplicate<T>(&self, cell: usize, experiment: impl FnOnce() -> T) -> Option<T> {
         let (original, size) = self.latest.get();
-        if self.read(slot)? != original.to_ne_bytes() {
+        if self.read(cell)? != original.to_ne_bytes() {
             return None;
         }
-        let [slot, original] = [slot, original].map(|address| self.start.with_addr(address));
+        let [cell, original] = [cell, original].map(|address| self.start.with_addr(address));
         // SAFETY: the latest block has that size.
         let copy =
             unsafe { Self::allocate(ptr::from_ref(self).cast_mut().cast(), original.cast(), size, size) };
         if copy.is_null() {
             return None;
         }
-        // SAFETY: the slot is inside the buffer and holds a pointer, and the copy is as valid an object.
-        let hold = |object: *mut u8| unsafe { slot.cast::<*mut u8>().write_unaligned(object) };
+        // SAFETY: the cell is inside the buffer and holds a pointer, and the copy is as valid an object.
+        let hold = |object: *mut u8| unsafe { cell.cast::<*mut u8>().write_unaligned(object) };
         hold(copy.cast());
         let result = experiment();
         hold(original);

@@ -93,8 +93,8 @@ impl Memory<'_> {
         self.pointer(address, 0)
     }
 
-    /// The address of a stack slot, counting down from 1 at the top.
-    fn slot(self, lua: &Stack, depth: usize) -> Option<usize> {
+    /// The address of a cell of the stack, counting down from 1 at the top.
+    fn cell(self, lua: &Stack, depth: usize) -> Option<usize> {
         let top = self.pointer(lua.state_address(), Vm::STATE_TOP)?;
         top.checked_sub(depth * Vm::VALUE_SIZE)
     }
@@ -132,7 +132,7 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
     ensure(cfg!(since_lua52) || lua.type_is_called(9, c"proto"))?;
     let call = memory.pointer(lua.state_address(), Vm::STATE_CALL)?;
     let function = memory.pointer(call, Vm::CALL_FUNCTION)?;
-    ensure(function == memory.slot(lua, lua.top() as usize + 1)?)?;
+    ensure(function == memory.cell(lua, lua.top() as usize + 1)?)?;
     let end = memory.pointer(call, Vm::CALL_TOP)?;
     ensure(end == function + (1 + mlua::ffi::LUA_MINSTACK as usize) * Vm::VALUE_SIZE)?;
 
@@ -145,15 +145,15 @@ fn check_stack(lua: &mut Stack, memory: Memory) -> Option<()> {
     ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES)? == 1)?;
     ensure(memory.pointer(closure, Vm::CLOSURE_UPVALUES + Vm::VALUE_SIZE)? == 2)?;
 
-    ensure(memory.tagged(memory.slot(lua, 1)?, Vm::TABLE_TAG)? == lua.address(-1))?;
+    ensure(memory.tagged(memory.cell(lua, 1)?, Vm::TABLE_TAG)? == lua.address(-1))?;
     for (depth, tag, payload) in [(2, Vm::TRUE_TAG, 1), (3, Vm::FALSE_TAG, 0)] {
-        let slot = memory.slot(lua, depth)?;
-        memory.tagged(slot, tag)?;
-        ensure(Vm::TRUE_TAG != Vm::FALSE_TAG || memory.int(slot, 0)? == payload)?;
+        let cell = memory.cell(lua, depth)?;
+        memory.tagged(cell, tag)?;
+        ensure(Vm::TRUE_TAG != Vm::FALSE_TAG || memory.int(cell, 0)? == payload)?;
     }
-    memory.tagged(memory.slot(lua, 4)?, 0)?;
+    memory.tagged(memory.cell(lua, 4)?, 0)?;
 
-    let number = memory.slot(lua, 5)?;
+    let number = memory.cell(lua, 5)?;
     memory.tagged(number, Vm::INTEGER_TAG)?;
     let seven = if Vm::VERSION < 0x53 { 7f64.to_ne_bytes() } else { 7i64.to_ne_bytes() };
     ensure(memory.0.read(number)? == seven)
@@ -164,7 +164,7 @@ fn check_strings(lua: &mut Stack, memory: Memory) -> Option<()> {
     const TEXT: &str = "a new name";
     let table = lua.push_table(0, 1);
     lua.push_str(TEXT);
-    let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
+    let string = memory.tagged(memory.cell(lua, 1)?, Vm::SHORT_STRING_TAG)?;
     ensure(memory.0.latest() == (string, Vm::STRING_TEXT + TEXT.len() + 1))?;
     let header = memory.0.read::<{ Vm::STRING_TEXT }>(string)?;
 
@@ -175,13 +175,13 @@ fn check_strings(lua: &mut Stack, memory: Memory) -> Option<()> {
 
     // To a VM that compares contents or ids, a copy of the string's bytes is the same key.
     lua.push_str(TEXT);
-    let slot = memory.slot(lua, 1)?;
+    let cell = memory.cell(lua, 1)?;
     let look_up = || {
         lua.push_value(-1);
         lua.raw_get(table) == Kind::Nil && !lua.raw_equal(-2, -3)
     };
     // SAFETY: `run` has stopped the collector, and `look_up` stores the copy nowhere but on the stack.
-    let is_told_apart = unsafe { memory.0.with_duplicate(slot, look_up) };
+    let is_told_apart = unsafe { memory.0.with_duplicate(cell, look_up) };
     lua.pop(4);
     ensure(is_told_apart?)
 }
@@ -222,7 +222,7 @@ fn check_nodes(lua: &mut Stack, memory: Memory, keys: u8) -> Option<()> {
     ensure(u32::from(memory.byte(address, Vm::TABLE_LOG_NODES)?) == keys.ilog2())?;
     for key in 0..keys {
         lua.push_str(name(key));
-        let string = memory.tagged(memory.slot(lua, 1)?, Vm::SHORT_STRING_TAG)?;
+        let string = memory.tagged(memory.cell(lua, 1)?, Vm::SHORT_STRING_TAG)?;
         ensure(memory.pointer(memory.field(address, string, keys)?, 0)? == key.into())?;
         lua.pop(1);
     }

@@ -37,7 +37,7 @@ local function visit_trace(util, trace, info, visit)
     visit_reference(mode % 16 < 4 and second or 0)
   end
   for number = 0, info.nexit - 1 do
-    -- Its slots come after two counts, and before an end marker.
+    -- Its values come after two counts, and before an end marker.
     local snapshot = util.tracesnap(trace, number)
     for position = 2, #snapshot - 1 do
       visit_reference(snapshot[position] % 0x10000 - BIAS)

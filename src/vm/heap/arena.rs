@@ -32,7 +32,7 @@ pub fn allows_release(heap: &Heap) -> bool {
 }
 
 /// Puts LuaJIT's allocator back. Returns false if another one lies on top of the heap: that one goes on calling the
-/// heap, whose slot must therefore keep this arena.
+/// heap, whose entry must therefore keep this arena.
 pub fn hand_back(heap: &Heap) -> bool {
     let helper =
         heap.helper_thread.load(Relaxed).map_addr(|address| address & !IS_FREED).cast::<ffi::lua_State>();

@@ -5,7 +5,7 @@
 //! one of those blocks adds it to an atomic list, which the owner empties. When the owner ends, the next thread to
 //! call takes its place.
 //!
-//! A closed heap gives its memory back once its last block is freed. The [`Heap`] itself is a slot of a static table,
+//! A closed heap gives its memory back once its last block is freed. The [`Heap`] itself is an entry of a static table,
 //! so a late call still finds it, unused or serving another state, and either is harmless.
 
 use super::blocks::Blocks;
@@ -19,8 +19,8 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 const MAX_HEAPS: usize = 4096;
 static HEAPS: [Heap; MAX_HEAPS] = [const { Heap::unused() }; MAX_HEAPS];
-/// No slot from this one on has ever been used.
-static SLOTS_USED: AtomicUsize = AtomicUsize::new(0);
+/// No entry from this one on has ever been used.
+static ENTRIES_USED: AtomicUsize = AtomicUsize::new(0);
 
 // What `owner` holds when it is not a thread.
 const UNUSED: usize = 0;
@@ -28,7 +28,7 @@ const UNUSED: usize = 0;
 const NOBODY: usize = 1;
 /// The state's previous allocator is not thread-safe either, so the program never makes two calls at once.
 const ANY_THREAD: usize = 2;
-/// The slot is being set up, or must never be used again.
+/// The entry is being set up, or must never be used again.
 const RESERVED: usize = 3;
 
 #[repr(align(64))]
@@ -71,7 +71,7 @@ impl Heap {
         let segments = Segments::new(settings).ok_or(NO_MEMORY)?;
         let reserve = |heap: &Self| heap.owner.compare_exchange(UNUSED, RESERVED, Acquire, Relaxed).is_ok();
         let number = HEAPS.iter().position(reserve).ok_or("too many states have a heap already")?;
-        SLOTS_USED.fetch_max(number + 1, Relaxed);
+        ENTRIES_USED.fetch_max(number + 1, Relaxed);
         let heap = &HEAPS[number];
 
         // SAFETY: the layout is not empty. `Box::new` would abort if memory had run out.
@@ -186,7 +186,7 @@ impl Heap {
         if !self.is_closed.load(Relaxed) || !super::arena::allows_release(self) {
             return;
         }
-        // Until this thread owned the heap, the slot could have passed to another state. So ask again.
+        // Until this thread owned the heap, the entry could have passed to another state. So ask again.
         if self.with_blocks(|blocks| self.is_closed.load(Relaxed) && blocks.is_empty()) != Some(true) {
             return;
         }
@@ -199,7 +199,7 @@ impl Heap {
 }
 
 fn heaps_ever_used() -> impl Iterator<Item = &'static Heap> {
-    HEAPS.iter().take(SLOTS_USED.load(Relaxed))
+    HEAPS.iter().take(ENTRIES_USED.load(Relaxed))
 }
 
 /// Runs as a thread ends, and leaves its heaps for other threads to take over.

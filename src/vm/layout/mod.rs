@@ -109,7 +109,7 @@ pub trait Layout {
     /// The count of bytes by which the collector paces itself. `None` where `view/new_nodes.rs` is not to be used.
     const GLOBAL_DEBT: Option<usize> = Some(3 * size_of::<Pointer>());
     const CALL_FUNCTION: usize = 0;
-    /// The end of the stack slots that a call may use.
+    /// The end of the stack cells that a call may use.
     const CALL_TOP: usize = Self::CALL_FUNCTION + size_of::<Pointer>();
     const STRING_HASH: usize;
     /// Where the text of a short string starts.

@@ -64,7 +64,7 @@ pub unsafe trait Access: Sized {
 /// The [`Access`] that works on any Lua.
 pub struct Api;
 
-// SAFETY: the answers come from Lua, which gives each native function at least LUA_MINSTACK slots.
+// SAFETY: the answers come from Lua, which gives each native function room for LUA_MINSTACK values.
 unsafe impl Access for Api {
     fn top(lua: &Stack<Self>) -> c_int {
         api!(lua, lua_gettop)
@@ -128,7 +128,7 @@ impl<'call, A: Access> Stack<'call, A> {
     #[inline(always)]
     pub(super) fn reserve(&mut self, count: c_int) {
         if !A::has_headroom(self, count) {
-            // Lua adds a few spare slots to the count, without testing for overflow.
+            // Lua adds a few spare cells to the count, without testing for overflow.
             self.expect(count <= c_int::from(i16::MAX));
             api!(self, luaL_checkstack, count, c"fastclass".as_ptr());
         }

@@ -1,4 +1,4 @@
--- Gives entities their slots and ids, and takes them back.
+-- Gives entities their indexes and ids, and takes them back.
 
 local to_integer = math.tointeger or function(number)
   return number
@@ -9,27 +9,27 @@ local MAX_COUNTED_ID = 2 ^ 52
 
 local BATCH = 32
 
-local slots = {}
+local indexes = {}
 
 ---@param id any
 ---@return boolean
-function slots.is_countable(id)
+function indexes.is_countable(id)
   return type(id) == "number" and id >= 0 and id <= MAX_COUNTED_ID and id % 1 == 0
 end
 
 ---Makes new ids come after `id`, so that no later entity gets the id of one that was removed.
 ---@param world fastclass.World
 ---@param id any
-function slots.reserve_id(world, id)
-  if slots.is_countable(id) and id > world._last_id then
+function indexes.reserve_id(world, id)
+  if indexes.is_countable(id) and id > world._last_id then
     world._last_id = to_integer(id)
   end
 end
 
----Many games never look an entity up by its id, so a world keeps this index only from the first look-up on.
+---Many games never look an entity up by its id, so a world keeps this table only from the first look-up on.
 ---@param world fastclass.World
 ---@return table<any, fastclass.Entity>
-function slots.index_by_id(world)
+function indexes.entities_by_id(world)
   if not world._by_id then
     local by_id = {}
     for _, entity in next, world._entities do
@@ -43,14 +43,14 @@ function slots.index_by_id(world)
 end
 
 ---Tables for entities are made in batches. Made one by one, they would lie between the components in memory, and
----systems would be a sixth slower. Those that wait are chained through `_slot`.
+---systems would be a sixth slower. Those that wait are chained through `_index`.
 ---@param world fastclass.World
 ---@return table spare the first of a new chain
-function slots.make_spares(world)
+function indexes.make_spares(world)
   ---@type table|false
   local spare = false
   for _ = 1, BATCH do
-    spare = { id = false, world = world, _set = world._empty_set, _slot = spare }
+    spare = { id = false, world = world, _set = world._empty_set, _index = spare }
   end
   return spare --[[@as table]]
 end
@@ -59,27 +59,27 @@ end
 ---@param world fastclass.World
 ---@param entity table
 ---@param id? any one that is not taken. Without it the entity gets a new one
----@return integer slot
-function slots.occupy(world, entity, id)
-  local serials, serial, slot = world._serials, world._last_serial + 1, world._free_slot
-  world._free_slot, world._last_serial = serials[slot] or slot + 1, serial
-  serials[slot], world._entities[slot] = serial, entity
+---@return integer index
+function indexes.occupy(world, entity, id)
+  local serials, serial, index = world._serials, world._last_serial + 1, world._free_index
+  world._free_index, world._last_serial = serials[index] or index + 1, serial
+  serials[index], world._entities[index] = serial, entity
   if id == nil then
     id = world._last_id + 1
     world._last_id = id
   else
-    slots.reserve_id(world, id)
+    indexes.reserve_id(world, id)
   end
-  entity.id, entity._slot = id, slot
+  entity.id, entity._index = id, index
   if world._by_id then
     world._by_id[id] = entity
   end
-  return slot
+  return index
 end
 
 ---@param by_id table<any, fastclass.Entity>
 ---@param entity fastclass.Entity
-function slots.release_id(by_id, entity)
+function indexes.release_id(by_id, entity)
   if by_id[entity.id] == entity then
     by_id[entity.id] = nil
     return
@@ -93,14 +93,14 @@ function slots.release_id(by_id, entity)
 end
 
 ---@param world fastclass.World
----@param slot integer
-function slots.vacate(world, slot)
-  world._entities[slot], world._serials[slot], world._free_slot = false, world._free_slot, slot
+---@param index integer
+function indexes.vacate(world, index)
+  world._entities[index], world._serials[index], world._free_index = false, world._free_index, index
 end
 
 ---@param world fastclass.World
 ---@return integer count of its valid entities
-function slots.count(world)
+function indexes.count(world)
   local count = 0
   for _, entity in next, world._entities do
     count = count + (entity and not entity._set.is_dying and 1 or 0)
@@ -109,21 +109,21 @@ function slots.count(world)
 end
 
 ---@param world fastclass.World
----@param candidates? table<integer, any> has the slots to consider as its keys; all unless given
----@return integer[] slots of valid entities, in the order of creation
-function slots.oldest_first(world, candidates)
-  local entities, serials, slot_of, found = world._entities, world._serials, {}, {}
-  for slot in next, candidates or entities do
-    local entity = entities[slot]
+---@param candidates? table<integer, any> has the indexes to consider as its keys; all unless given
+---@return integer[] indexes of valid entities, in the order of creation
+function indexes.oldest_first(world, candidates)
+  local entities, serials, index_of, found = world._entities, world._serials, {}, {}
+  for index in next, candidates or entities do
+    local entity = entities[index]
     if entity and not entity._set.is_dying then
-      found[#found + 1], slot_of[serials[slot]] = serials[slot], slot
+      found[#found + 1], index_of[serials[index]] = serials[index], index
     end
   end
   table.sort(found)
   for position = 1, #found do
-    found[position] = slot_of[found[position]]
+    found[position] = index_of[found[position]]
   end
   return found
 end
 
-return slots
+return indexes
