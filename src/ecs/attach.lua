@@ -32,7 +32,7 @@ function attach.store_unusual(entity, component, component_type)
   return step
 end
 
----From now on the component, or its native twin, gets `Update`.
+---Adds the component to those whose `Update` the world calls. If it has a native twin, the twin's is called.
 ---@param world fastclass.World
 ---@param component table
 ---@param component_type fastclass.ComponentType

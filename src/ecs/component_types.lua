@@ -20,7 +20,7 @@ local is_callable = require("support.is_callable")
 ---@field has_setters boolean whether setting a component's `entity` may run code
 ---@field is_plain boolean whether every table that has the class as its metatable is an instance, without setters
 ---@field has_updated boolean whether any of its components has had `Update` or a native twin
----@field needs_care boolean `has_setters or has_updated`, for a quick test
+---@field needs_care boolean `has_setters or has_updated`: removing a component takes more than clearing its `entity`
 ---@field ancestors table<table, true>|false with the class itself; false until it is needed
 ---@field pool fastclass.Pool|false
 

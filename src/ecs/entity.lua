@@ -13,8 +13,8 @@ local detach_component = detach.component
 
 local IS_REMOVED = "this entity has been removed; ask entity:IsValid() first"
 local CANNOT_CONSTRUCT = "this class cannot be called; construct the component yourself, and use world:Spawn"
----No type set has these, so they send `AddComponent` the long way.
-local NO_ONES_STEPS = {}
+---Never equals a set's `steps`, so the test for the fast path in `AddComponent` fails.
+local FORCE_SLOW_PATH = {}
 
 ---@class fastclass.Entity
 ---@field id any
@@ -51,7 +51,7 @@ function Entity:AddComponent(Type, ...)
   local step = steps[Type]
   if not (step and step.is_usual) then
     check(self, "AddComponent", not step and why_not_addable(set, Type))
-    step, steps = step or type_sets.adding(set, self._index, Type), NO_ONES_STEPS
+    step, steps = step or type_sets.adding(set, self._index, Type), FORCE_SLOW_PATH
     if step.to == set and Type.unique then
       return step.component_type.store[self._index]
     end

@@ -29,7 +29,7 @@ local function register(world, list, is_registered)
   type_sets.forget_steps(world)
 end
 
----A new list is in that order, so only such a list can stand in for one.
+---A new query lists entities oldest first, so it may share a list only if that list is still in this order.
 ---@param world fastclass.World
 ---@param list fastclass.MatchList
 ---@return boolean

@@ -13,7 +13,7 @@ local floor = math.floor
 ---@field closed integer how many holes have ever been closed
 ---@field arrivals (integer|false)[] by row, for the rows that were compacted. A later row's is `row + closed`
 ---@field version integer changes whenever open loops must call `relocate`
----@field open_loops integer no fewer than the loops that still need `arrivals` as they are
+---@field open_loops integer how many loops may still read `arrivals`. One that was left by `break` is counted too
 ---@field skips table<integer, integer>|false from the first row of a long run of holes to the row after it
 
 ---The place of one loop. loops.rs uses `row`.

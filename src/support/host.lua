@@ -148,7 +148,7 @@ local debug = copy_of("debug", {}, {
   "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "setupvalue",
   "traceback", "upvalueid",
 })
-local math = copy_of("math", { "floor" }, { "tointeger", "type" })
+local math = copy_of("math", { "abs", "floor" }, { "tointeger", "type" })
 local string = copy_of("string", { "format" }, {})
 local table = copy_of("table", { "concat", "insert", "remove", "sort" }, {})
 

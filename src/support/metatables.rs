@@ -4,6 +4,7 @@
 //! trust only that memory, which keeps the hottest code small. With it they also look the metamethod up.
 
 use super::fast_path::Key;
+use crate::vm::ensure;
 use crate::vm::view::{Event, Frame, Name, Table, Value};
 
 /// Succeeds if there is no metatable, or if it lacks the metamethod.
@@ -26,7 +27,7 @@ pub fn expect_no_metamethod<'a, const THOROUGH: bool>(
         Event::Eq => Key::Eq,
         Event::Metatable => Key::Metatable,
     };
-    metatable.lacks(event, key.name(frame)?).then_some(())
+    ensure(metatable.lacks(event, key.name(frame)?))
 }
 
 /// `getmetatable(object)`, if the object has a metatable and `__metatable` does not hide it.

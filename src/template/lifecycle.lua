@@ -54,6 +54,12 @@ local function add_unknown_keys(options, known, skipped)
   end
 end
 
+---@param options table
+---@return boolean
+local function has_only_id(options)
+  return next(options) == "id" and next(options, "id") == nil
+end
+
 ---@param script table
 ---@param options table
 ---@param own table the instance's Properties
@@ -115,7 +121,7 @@ function lifecycle.spawner(metatable_for, enter)
       options = NO_OPTIONS
     elseif type(options) ~= "table" then
       error(("expected a table of options such as { id = ... }, not a %s"):format(type(options)), 0)
-    elseif next(options) ~= "id" or next(options, "id") ~= nil then
+    elseif not has_only_id(options) then
       apply_options(script, options, own, per_instance, skipped)
     end
 

@@ -67,7 +67,7 @@ local function find_changes(comparison)
   for object, entries in next, after.entries do
     local gain = entries
       - (before.entries[object] or inferred_entries(comparison, object, entries) or entries)
-    if gain ~= 0 and (gain * gain >= FEW_FIELDS * FEW_FIELDS or not dialects.class_of(object)) then
+    if gain ~= 0 and (math.abs(gain) >= FEW_FIELDS or not dialects.class_of(object)) then
       add(object, "entries", gain)
     end
     seen = seen + 1

@@ -46,7 +46,7 @@ local function rows_of(tallies, pause)
   local list, describe, by_name = {}, names.describer(), {}
   for class, tally in next, tallies do
     local name, source = describe(class)
-    -- Objects that each have a metatable of their own, as proxies do, would be a row each.
+    -- Proxies each have a metatable of their own. Those of one name and source share a row.
     local key = tally.is_known and class or name .. "\n" .. source
     local row = by_name[key]
     if row then

@@ -20,3 +20,9 @@ pub mod view;
 
 use layout::Vm;
 pub use stack::{Access, Index, Kind, REGISTRY, Results, Stack, upvalue};
+
+/// For `ensure(condition)?`, in a function that returns `None` where it cannot go on.
+#[inline(always)]
+pub fn ensure(condition: bool) -> Option<()> {
+    if condition { Some(()) } else { None }
+}

@@ -24,7 +24,7 @@
 use super::layout::{Layout, Link};
 use super::scratch::{self, Arena};
 use super::view::Direct;
-use super::{Kind, Stack, Vm};
+use super::{Kind, Stack, Vm, ensure};
 use std::ffi::c_int;
 
 /// Enough to make collisions certain in a table that they fill.
@@ -57,10 +57,6 @@ pub fn run(host: &mut Stack) -> Option<Verified> {
         check_colours(lua, memory)
     });
     passes.then_some(Verified(()))
-}
-
-fn ensure(condition: bool) -> Option<()> {
-    condition.then_some(())
 }
 
 /// Reads the scratch state. Each read gives `None` for an address outside it.

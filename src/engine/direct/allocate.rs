@@ -6,7 +6,7 @@ use super::props::SLOT_SETTER;
 use crate::support::fast_path::{Key, SHARED, expect_upvalues};
 use crate::support::metatables::expect_no_metamethod;
 use crate::vm::view::{Contents, Direct, Event, Frame, Value};
-use crate::vm::{Index, Results, upvalue};
+use crate::vm::{Index, Results, ensure, upvalue};
 
 // The arguments, and the values pushed after them.
 const SIZES: Index = 1;
@@ -47,7 +47,8 @@ fn try_allocate(lua: &mut Allocating) -> Option<()> {
         expect_plain_props(frame)?;
     }
     let (is_sample, template) = count_instance(frame)?;
-    // A single spare node cannot put items out of order, so the smallest templates need no check.
+    // Spare hash nodes can take a list's items, and change the order of `pairs`. One node holds one item, so it needs
+    // no check.
     let needs_check = template.table().is_some_and(|template| template.node_count() > 1);
     let has_template = template.table().is_some();
     frame.push([template])?;
@@ -78,8 +79,8 @@ fn try_allocate(lua: &mut Allocating) -> Option<()> {
 fn expect_plain_props(frame: Frame) -> Option<()> {
     let pairs = frame.upvalue(GLOBALS).table()?.field(frame.upvalue(PAIRS_KEY).name()?)?;
     let props = frame.get(PROPS).table()?;
-    let is_plain = props.metatable().is_none() && props.array_limit() == 0;
-    (is_plain && pairs.is_same_function(frame.upvalue(BUILTIN_PAIRS))).then_some(())
+    ensure(props.metatable().is_none() && props.array_limit() == 0)?;
+    ensure(pairs.is_same_function(frame.upvalue(BUILTIN_PAIRS)))
 }
 
 /// Counts `sizes.wait` down. Returns whether this instance is a sample, and the key template to make it from, or nil.

@@ -39,7 +39,7 @@ return function(bar_items_from_nodes)
     if not are_items_in_order(instance) then
       force_rehash(instance, nodes)
     elseif not bar_items_from_nodes(instance) and fields then
-      -- It has next to no fields, and the items that it may get later would come out of order.
+      -- That fails for an instance with hardly any fields. Items that it gets later would then come out of order.
       force_rehash(instance, nodes)
     end
   end

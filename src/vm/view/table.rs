@@ -14,6 +14,7 @@
 
 use super::value::Cell;
 use super::{Layout, Link, Place, Value, Vm};
+use crate::vm::ensure;
 use std::ffi::{c_int, c_uint};
 
 /// A short string. Lua interns those, so two are equal exactly if they are the same object.
@@ -224,7 +225,7 @@ impl<'a> Table<'a> {
                 self.forget_absent_metamethods();
                 Some(())
             }
-            None => value.is_nil().then_some(()),
+            None => ensure(value.is_nil()),
         }
     }
 }
