@@ -11,7 +11,9 @@ fn main() {
     println!("cargo::rerun-if-changed=LICENSE");
     write_bundle();
 
-    lua_version::main();
+    let (version, sizes) = (lua_version::set(), "src/tracking/search/sizes.lua");
+    let name = format!("[\"Lua {}.{}\"]", version / 10, version % 10);
+    assert!(read(sizes).contains(&name), "add {name} to BY_VERSION in {sizes}");
     if env::var("CARGO_CFG_SANITIZE").is_ok_and(|sanitizers| sanitizers.contains("address")) {
         println!("cargo::rustc-cfg=address_sanitizer");
     }

@@ -114,15 +114,9 @@ impl Header {
     }
 }
 
-fn version_name(version: u8) -> (&'static str, &'static str) {
-    match version {
-        0x51 => ("Lua 5.1 or LuaJIT", "lua51"),
-        0x52 => ("Lua 5.2", "lua52"),
-        0x53 => ("Lua 5.3", "lua53"),
-        0x54 => ("Lua 5.4", "lua54"),
-        0x55 => ("Lua 5.5", "lua55"),
-        _ => ("an unknown Lua", "that it needs, if there is one"),
-    }
+/// The two digits of a version, such as "5" and "4".
+fn digits_of(version: u8) -> [&'static str; 2] {
+    [version >> 4, version & 0xf].map(|digit| &"0123456789??????"[digit.into()..=digit.into()])
 }
 
 /// Stack: unchanged
@@ -179,14 +173,12 @@ fn checked(mut lua: Stack) -> Stack {
 fn check(lua: &mut Stack) {
     let header = Header::of(lua);
     if header.version() != Vm::VERSION {
-        let (host, feature) = version_name(header.version());
+        let ([major, minor], [host_major, host_minor]) =
+            (digits_of(Vm::VERSION), digits_of(header.version()));
+        #[rustfmt::skip]
         lua.raise(&[
-            "fastclass was built for ",
-            version_name(Vm::VERSION).0,
-            " but loaded by ",
-            host,
-            ": rebuild it with the cargo feature ",
-            feature,
+            "fastclass was built for Lua ", major, ".", minor, " but loaded by Lua ", host_major, ".", host_minor,
+            ": rebuild it with the cargo feature lua", host_major, host_minor,
         ]);
     }
 

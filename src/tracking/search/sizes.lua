@@ -5,12 +5,20 @@ local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
-local has_small_nodes = host.is_luajit or host.version == "Lua 5.4" or host.version == "Lua 5.5"
+---The bytes of an array's item and of a hash node. build.rs checks that the Lua which it builds for is here.
+local BY_VERSION = {
+  ["Lua 5.1"] = { item = 16, node = 40 },
+  ["Lua 5.2"] = { item = 16, node = 40 },
+  ["Lua 5.3"] = { item = 16, node = 32 },
+  ["Lua 5.4"] = { item = 16, node = 24 },
+  ["Lua 5.5"] = { item = 9, node = 24 },
+}
+local own = host.is_luajit and { item = 8, node = 24 } or BY_VERSION[host.version] or BY_VERSION["Lua 5.4"]
 
 local sizes = {
   TABLE = 64,
-  ITEM = host.is_luajit and 8 or 16,
-  NODE = has_small_nodes and 24 or 40,
+  ITEM = own.item,
+  NODE = own.node,
   STRING = 25,
   FUNCTION = 40,
   UPVALUE = 32,
