@@ -187,6 +187,10 @@ describe("a world's memory #slow", function()
     h.collect()
     assert.is_true(count_of(old) < 5)
   end)
+end)
+
+describe("a world's memory", function()
+  before_each(start)
 
   h.it_if(h.is_puc51, "the figure is for Lua 5.1", it, pending)(
     "is at most 450 bytes for an entity of three components",
@@ -203,4 +207,33 @@ describe("a world's memory #slow", function()
       assert.is_true(bytes / 10000 - 3 * 144 <= 450)
     end
   )
+end)
+
+-- The Lua loops give the same results, so only the count of the VM's instructions shows which has run.
+describe("the direct engine", function()
+  local it_if_direct = h.it_if(h.presizes(), "only it has native loops", it, pending)
+  local ROWS = 1000
+
+  before_each(function()
+    start()
+    populate(ROWS)
+  end)
+
+  it_if_direct("runs a system without a VM instruction for each row", function()
+    world:AddSystem({ A }, rawequal)
+    assert.is_true(instructions_of(function()
+      world:Update(1)
+    end) * 100 < ROWS)
+  end)
+
+  it_if_direct("gives a query's rows for little more than the instructions of the caller's loop", function()
+    local query, count = world:Query({ A }), 0
+    local instructions = 100
+      * instructions_of(function()
+        for _ in query:Each() do
+          count = count + 1
+        end
+      end)
+    assert.same({ ROWS, true }, { count, instructions < 10 * ROWS })
+  end)
 end)

@@ -115,6 +115,21 @@ describe("fastclass survives", function()
     end
   end)
 
+  -- A hook stands in for the finalizer, so that the keys come at each instruction in turn. On LuaJIT a finalizer
+  -- can run only where a table is made, so the values are tables.
+  it("keys that are added to a table at any point while Lua copies it", function()
+    local copy_in_lua = h.internal("support.deep_copy").in_lua
+    for instructions = 1, 300 do
+      local list = { [1] = {}, [2] = {}, [3] = {}, a = {} }
+      debug.sethook(function()
+        list.b, list.c = true, true
+      end, "", instructions)
+      local copy = copy_in_lua(list)
+      debug.sethook()
+      assert(copy[1] and copy[2] and copy[3] and copy.a, "the copy lost what was there all along")
+    end
+  end)
+
   it("copying an emptied table, without its room #slow", function()
     local emptied = {}
     for _, value in ipairs({ true, false }) do

@@ -211,6 +211,14 @@ describe("leaks", function()
     assert.equal("true\ttrue\ttrue\n", output)
   end)
 
+  it("knows the holders of more objects than its first table of them takes", function()
+    local output = leaks_of(
+      "Many = {} for i = 1, 70000 do Many[i] = {} end Many[70000].late = Dead('a') Many[70000].again = Many[1]",
+      "show(tracking.leaks(is_dead)) print(tracking.why(Many[70000].late), tracking.why(Many[1]))"
+    )
+    assert.equal("1 a unknown Many[70000].late\nMany[70000].late\tMany[1]\n", output)
+  end)
+
   it("keeps nothing alive, and leaves the collector running", function()
     local output = leaks_of(
       "Held = Dead('a') Watch = setmetatable({ Held }, { __mode = 'v' })",

@@ -69,6 +69,16 @@ fastclass: in summary, by owner:
     end)
   end
 
+  it("says how sure it is", function()
+    local in_own_table = "local all = {} return function() all[Removed('log')] = true end"
+    contains(planted(in_own_table, "c_leaks"), "(certain; ")
+    local under_own_name =
+      "TheWorld.seen_logs = {} return function(i) TheWorld.seen_logs[i] = Removed('log') end"
+    contains(planted(under_own_name, "c_leaks"), "(likely; ")
+    local with_own_word = "return function(i) TheWorld.components[i] = { kind = 'moonbeam' } end"
+    assert.matches('mod "Guilty"[^\n]*%(possible; ', planted(with_own_word, "c_census"))
+  end)
+
   it("names together the mods that ship one file, the one that mentions the prefab first", function()
     local output = play([[
       local source = "local all = {} return { add = function(inst) all[inst] = true end }"
