@@ -107,7 +107,7 @@ describe("a query", function()
     assert.equal("+eee -eee +1ab -1ab +fff -fff", table.concat(log, " "))
   end)
 
-  it("tells of a removed entity while it is whole, for its last component first", function()
+  it("tells of a removed entity while it is whole", function()
     for name, Type in pairs({ a = A, b = B }) do
       world:Query({ Type }):OnRemoved(function(entity)
         log[#log + 1] = name .. #world:Components(entity)
@@ -115,7 +115,7 @@ describe("a query", function()
     end
     world:RemoveEntity(spawn("e", A, B))
     world:RemoveEntity(spawn("f", B, A))
-    assert.equal("b2 a2 a2 b2", table.concat(log, " "))
+    assert.equal("a2 b2 a2 b2", table.concat(log, " "))
   end)
 
   it("keeps equals in the order in which they came to match, whatever their earlier order", function()

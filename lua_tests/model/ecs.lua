@@ -74,22 +74,6 @@ local function review(entity, only)
   end
 end
 
--- A dying entity leaves every query at once, in the order in which it would leave them by losing its types.
-local function leave_queries(entity)
-  local remaining = { types = { unpack(entity.types) } }
-  function remaining.GetComponent(_, Type)
-    return contains(remaining.types, Type)
-  end
-  while table.remove(remaining.types) do
-    for _, query in ipairs(entity.world.queries) do
-      if not components_for(query.filter, remaining) then
-        review(entity, query)
-      end
-    end
-  end
-  review(entity)
-end
-
 -- Runs all the actions, and the world's callbacks before each, and then raises the first error.
 local function finish(world, ...)
   local actions, problems = { ... }, {}
@@ -143,7 +127,6 @@ end
 local function link_to(entity, component, Type)
   local link = { component = component, Type = Type }
   component.entity = entity
-  entity.types[#entity.types + 1] = not contains(entity.types, Type) and Type or nil
   table.insert(entity.links, link)
   entity.world.updated[#entity.world.updated + 1] = component.Update and link
   return function()
@@ -172,7 +155,6 @@ function Entity:RemoveComponent(wanted)
   end
   local component = link.component
   self.links, self.world.updated = without(self.links, link), without(self.world.updated, link)
-  self.types = self:GetComponent(link.Type) and self.types or without(self.types, link.Type)
   review(self)
   finish(self.world, hook(component, "OnDetach"), function()
     component.entity = false
@@ -183,7 +165,7 @@ end
 local function new_entity(world, id)
   assert(not (id and world:GetEntity(id)))
   world:ReserveIds(id or world.highest_id + 1)
-  local entity = { id = id or world.highest_id, world = world, links = {}, types = {}, is_valid = true }
+  local entity = { id = id or world.highest_id, world = world, links = {}, is_valid = true }
   table.insert(world.entities, setmetatable(entity, { __index = Entity }))
   return entity
 end
@@ -231,7 +213,7 @@ function World:RemoveEntity(entity)
     return
   end
   entity.is_valid, self.entities = false, without(self.entities, entity)
-  leave_queries(entity)
+  review(entity)
   local problems = { select(2, pcall(finish, self)) }
   while entity.links[1] do
     problems[#problems + 1] =

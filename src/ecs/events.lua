@@ -9,7 +9,6 @@ local try = cascade.try
 ---@class fastclass.Listener
 ---@field callback function one that does nothing, once its query has been removed
 ---@field query fastclass.Query
----@field list fastclass.MatchList
 ---@field sources table[] the world's entities and the list's stores, which give the callback's arguments
 ---@field is_for_removal boolean
 ---@field number integer counts up as callbacks are given
@@ -40,15 +39,12 @@ end
 
 ---@param enters fastclass.MatchList[]
 ---@param leaves fastclass.MatchList[]
----@param priorities? table<fastclass.MatchList, integer> a list with a higher one comes first
 ---@return fastclass.Listener[]|false listeners in the order to call them; false if there are none
-function events.listeners_of(enters, leaves, priorities)
+function events.listeners_of(enters, leaves)
   local listeners = with_listeners(with_listeners(false, enters, false), leaves, true)
   if listeners then
     table.sort(listeners, function(first, second)
-      if priorities and priorities[first.list] ~= priorities[second.list] then
-        return priorities[first.list] > priorities[second.list]
-      elseif first.query ~= second.query then
+      if first.query ~= second.query then
         return first.query._number < second.query._number
       end
       return first.number < second.number

@@ -100,23 +100,4 @@ function filters.matches(filter, index, toggled)
     and (not filter.any[1] or count_present(filter.any, index, toggled) > 0)
 end
 
----@param filter fastclass.Filter
----@param types fastclass.ComponentType[] those of an entity that matches it
----@return integer count how many of them, from the first on, the entity needs in order to match
-function filters.types_needed(filter, types)
-  local position_of, needed = {}, filter.any[1] and #types or 0
-  for position, component_type in ipairs(types) do
-    position_of[component_type] = position
-  end
-  for _, component_type in ipairs(filter.any) do
-    local position = position_of[component_type]
-    needed = position and position < needed and position or needed
-  end
-  for _, component_type in ipairs(filter.required) do
-    local position = position_of[component_type]
-    needed = position > needed and position or needed
-  end
-  return needed
-end
-
 return filters

@@ -113,7 +113,6 @@ local function add_listener(query, callback, is_for_removal)
   list.listeners[#list.listeners + 1] = {
     callback = callback,
     query = query,
-    list = list,
     sources = { world._entities, unpack(list.stores) },
     is_for_removal = is_for_removal,
     number = world._last_number,

@@ -116,15 +116,14 @@ end
 ---@param component_type fastclass.ComponentType|false
 ---@param enters fastclass.MatchList[]
 ---@param leaves fastclass.MatchList[]
----@param priorities? table<fastclass.MatchList, integer> whose callbacks come first
 ---@return fastclass.Step
-local function new_step(from, key, to, component_type, enters, leaves, priorities)
+local function new_step(from, key, to, component_type, enters, leaves)
   local step = {
     to = to,
     component_type = component_type,
     enters = enters ~= NO_LISTS and enters,
     leaves = leaves ~= NO_LISTS and leaves,
-    listeners = events.listeners_of(enters, leaves, priorities),
+    listeners = events.listeners_of(enters, leaves),
     update_lists = update_lists,
     is_usual = #to.types > #from.types and not to.has_repeats,
   }
@@ -207,17 +206,15 @@ function type_sets.birth(set, index)
   return new_step(set, type_sets.BIRTH, set, false, enters, NO_LISTS)
 end
 
----An entity that is removed leaves all its lists at once. Its components are detached last first, and the lists'
----callbacks are called in that order too.
+---An entity that is removed leaves all its lists at once.
 ---@param from fastclass.TypeSet
 ---@param index integer of an entity that has that set
 ---@return fastclass.Step
 function type_sets.death(from, index)
-  local leaves, priorities = NO_LISTS, {}
+  local leaves = NO_LISTS
   for list in next, from.world._lists do
     if list.row_of[index] then
       leaves = appended(leaves, list)
-      priorities[list] = list.listeners[1] and filters.types_needed(list.filter, from.types)
     end
   end
   ---@type fastclass.TypeSet
@@ -230,7 +227,7 @@ function type_sets.death(from, index)
     stores = from.stores,
     steps = NO_STEPS,
   }
-  return new_step(from, type_sets.DEATH, dying, false, NO_LISTS, leaves, priorities)
+  return new_step(from, type_sets.DEATH, dying, false, NO_LISTS, leaves)
 end
 
 return type_sets
