@@ -10,7 +10,7 @@ return function(ecs, options)
   local Position, Velocity = Class(vector), Class(vector)
   local Health, Burning, Healing, Frozen = Class(amount), Class(amount), Class(amount), Class(amount)
   for _, Type in ipairs(options.pooled and { Position, Velocity, Health } or { Burning }) do
-    Type.pool_limit, Type.Reset = 4096, function() end
+    Type.pool_limit = 4096
   end
 
   local moving = options.by_query and world:Query({ Position, Velocity, without = { Frozen } })

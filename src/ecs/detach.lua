@@ -22,9 +22,8 @@ end
 ---@param component table
 ---@param component_type fastclass.ComponentType
 ---@param failure? fastclass.Failure
----@param may_raise? boolean whether this is the last step of the removal
 ---@return fastclass.Failure
-local function release(world, component, component_type, failure, may_raise)
+local function release(world, component, component_type, failure)
   local twin
   if component_type.has_updated then
     ordered_list.leave(world._update_step, component)
@@ -45,16 +44,7 @@ local function release(world, component, component_type, failure, may_raise)
   if limit then
     keep_in_pool(world, component_type, component, limit)
   end
-  if not reset then
-    return failure
-  elseif failure or not may_raise or world._is_resetting then
-    return try(failure, reset, component)
-  end
-  -- `Reset` is the last step, so an error in it leaves nothing unfinished, and we can skip the slow protected call.
-  -- The flag sends any removal that `Reset` starts through `try`, which limits how deep removals nest.
-  world._is_resetting = true
-  reset(component)
-  world._is_resetting = false
+  return reset and try(failure, reset, component) or failure
 end
 
 ---@param world fastclass.World
@@ -68,9 +58,8 @@ end
 ---@param entity fastclass.Entity
 ---@param component table one that the entity has
 ---@param component_type fastclass.ComponentType
----@param may_raise? boolean whether the caller would raise the failure at once
 ---@return fastclass.Failure
-function detach.component(entity, component, component_type, may_raise)
+function detach.component(entity, component, component_type)
   local set, index = entity._set, entity._index
   local world = set.world --[[@as fastclass.World]]
   local has_events
@@ -93,7 +82,7 @@ function detach.component(entity, component, component_type, may_raise)
   if cascade.may_be_too_deep and cascade.postpone(announce_and_release, world, component, component_type) then
     return nil
   end
-  return release(world, component, component_type, has_events and deliver(world, nil) or nil, may_raise)
+  return release(world, component, component_type, has_events and deliver(world, nil) or nil)
 end
 
 ---@param world fastclass.World

@@ -165,7 +165,7 @@ function Entity:RemoveComponent(component)
       return
     end
   end
-  local failure = detach_component(self, attached, component_type, true)
+  local failure = detach_component(self, attached, component_type)
   if failure then
     cascade.raise(failure)
   end

@@ -57,7 +57,7 @@ end
 local function run_frame(world, phase, body, ...)
   -- Lua 5.1 has no object for the main thread.
   local thread = running() or true
-  world._outermost[thread], world._is_resetting = phase, false
+  world._outermost[thread] = phase
   pools.begin_frame(world)
   body(world, phase, ...)
   if world._deferred.last > 0 then

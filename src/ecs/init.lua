@@ -33,7 +33,6 @@ local type_sets = require("ecs.type_sets")
 ---@field _lists table<fastclass.MatchList, true> weakly
 ---@field _newest_lists table<string, fastclass.MatchList> by key, weakly
 ---@field _events fastclass.Events
----@field _is_resetting boolean see detach.lua. After an error it stays true until the next frame
 ---@field _watched table<fastclass.Query, true> the queries with callbacks, which the program need not keep
 ---@field _updated fastclass.OrderedList the components that get `Update`
 ---@field _update_step { enters: table, leaves: table } enters or leaves that list
@@ -86,7 +85,6 @@ function ecs.World()
     _lists = weak("k"),
     _newest_lists = weak("v"),
     _events = { done = 0, last = 0 },
-    _is_resetting = false,
     _watched = {},
     _updated = updated,
     _update_step = { enters = { updated }, leaves = { updated } },
