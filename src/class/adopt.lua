@@ -7,7 +7,6 @@ local engine = require("engine")
 local generations = require("class.generations")
 local host = require("support.host")
 local make_observations = require("class.observations")
-local origin = require("class.origin")
 local probing = require("support.probing")
 local upvalues = require("support.upvalues")
 
@@ -165,8 +164,6 @@ local function upgrade_call(class, predecessor)
   local _, props = upvalues.find(call, "props")
   for _, name, value in upvalues.each(call) do
     if name ~= "props" and rawequal(value, class) then
-      local constructor = rawget(class, "_ctor")
-      origin.of[class] = type(constructor) == "function" and constructor or nil
       rawset(metatable, "__call", (predecessor.bind(class, props)))
       return true
     end

@@ -4,7 +4,7 @@
 -- list's item, which `pairs` would then give out of order. So a key is sure only if no jump or `return` can skip its
 -- store, and no other code has had `self` before that. A base's constructor and a prop's setter are such code too, but
 -- they can be read in turn.
-local bytecode = require("vm.luajit_bytecode")
+local bytecode = require("vm.luajit_bytecode") --[[@as table]]
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)

@@ -104,7 +104,7 @@ local function is_inside_frame(world, phase)
       -- That stack cannot be read. No phase may run inside itself, and games call `Update` from their main loop.
       is_alive = phase ~= marked_phase and phase ~= "update"
     else
-      is_alive = has_frame_on_stack(world, thread ~= current and thread or nil)
+      is_alive = has_frame_on_stack(world, thread ~= current and thread --[[@as thread]] or nil)
     end
     if is_alive then
       return true

@@ -22,7 +22,7 @@ end
 ---@param id any
 function indexes.reserve_id(world, id)
   if indexes.is_countable(id) and id > world._last_id then
-    world._last_id = to_integer(id)
+    world._last_id = to_integer(id) --[[@as integer]]
   end
 end
 

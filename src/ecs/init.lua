@@ -44,7 +44,7 @@ local World = { __name = "World" }
 
 for _, methods in ipairs({ require("ecs.world"), systems.methods, require("ecs.query").world_methods }) do
   for name, method in next, methods do
-    World[name] = method
+    rawset(World, name, method)
   end
 end
 

@@ -3,7 +3,6 @@
 -- Games and sandboxes remove, replace and reuse globals, before loading and after. So `prelude.lua` gives every other
 -- file these copies under the usual names. `Class` needs only what class.lua does: assert, getmetatable, pairs, rawget,
 -- rawset, setmetatable and type.
----@diagnostic disable: deprecated
 
 local assert, rawget, type = assert, rawget, type
 local globals = type(_G) == "table" and _G or _ENV or getfenv(1)

@@ -18,7 +18,7 @@ local function is_running()
     return false
   end
   local can_tell, answer = pcall(collectgarbage, "isrunning")
-  return answer or not can_tell
+  return answer == true or not can_tell
 end
 
 function collector.collect()

@@ -11,7 +11,7 @@ local traces = require("tracking.search.traces")
 
 runtime.jit_off(true, true)
 
-local metatable_of = references.metatable_of
+local metatable_of, running = references.metatable_of, coroutine.running or function() end
 
 ---What every search accepts. docs/tracking.md explains the fields.
 ---@class fastclass.SearchOptions
@@ -113,7 +113,7 @@ end
 
 ---@return boolean is_hidden whether the main thread is waiting for this coroutine, and this Lua cannot show it
 function roots.is_main_thread_hidden()
-  local thread, is_main = (coroutine.running or next)({})
+  local thread, is_main = running()
   return thread ~= nil and is_main == nil and not references.main_thread
 end
 
@@ -145,7 +145,7 @@ local function reach_global_roots(walk)
   walk.reach(host.globals, "_G")
   walk.reach(references.registry, "registry")
   walk.reach(metatable_of(nil), "the metatable of nil")
-  for _, value in next, { false, 0, "", type, references.light_userdata, (coroutine.running or next)({}) } do
+  for _, value in next, { false, 0, "", type, references.light_userdata, running() } do
     walk.reach(metatable_of(value), ("the metatable of every %s"):format(type(value)))
   end
 end
