@@ -108,9 +108,9 @@ describe("a query", function()
   end)
 
   it("tells of a removed entity while it is whole", function()
-    for name, Type in pairs({ a = A, b = B }) do
+    for _, Type in ipairs({ A, B }) do
       world:Query({ Type }):OnRemoved(function(entity)
-        log[#log + 1] = name .. #world:Components(entity)
+        log[#log + 1] = (Type == A and "a" or "b") .. #world:Components(entity)
       end)
     end
     world:RemoveEntity(spawn("e", A, B))
