@@ -91,7 +91,9 @@ function definition.for_generation(generation)
       class.is_a = engine.new_is_a()
     end
     setmetatable(class, { __call = call })
-    origins[class] = find_origin(constructor)
+    if not constructor then
+      origins[class] = find_origin()
+    end
     local classes = registry_home.ClassRegistry or own_registry
     classes[class] = inherited
     return class

@@ -1,7 +1,7 @@
 -- Remembers where each class was defined, so that tracking can name it later. This runs for every class, whether or
 -- not tracking is ever used, so it must be cheap.
 
----The constructor that a class was given, or without one "LINE:CHUNKNAME" of the call that defined it.
+---"LINE:CHUNKNAME" of the call that defined a class, or for a template's script one of its hooks.
 ---@alias fastclass.Origin string|function|nil
 
 local getinfo = debug.getinfo
@@ -27,14 +27,12 @@ local function position_of(level)
 end
 
 return {
-  ---The values are weak too: a constructor may refer to its class, and Lua 5.1 would then keep both for ever.
+  ---The values are weak too: a hook may refer to its script, and Lua 5.1 would then keep both for ever.
   ---@type table<table, fastclass.Origin>
   of = setmetatable({}, { __mode = "kv" }),
 
-  ---The origin of the class that the calling function is defining. `debug.getinfo` is slow, so it is asked only if
-  ---there is no constructor.
-  ---@type fun(constructor?: any): fastclass.Origin
-  caller = function(constructor)
-    return constructor or position_of(3)
+  ---The origin of the class that the calling function is defining.
+  caller = function()
+    return (position_of(3))
   end,
 }
