@@ -5,16 +5,26 @@
 mod blocks;
 #[path = "../../src/vm/heap/huge_pages.rs"]
 mod huge_pages;
+#[path = "../../src/vm/heap/page.rs"]
+mod page;
 #[path = "../../src/vm/heap/segment_map.rs"]
 mod segment_map;
 #[path = "../../src/vm/heap/segments.rs"]
 mod segments;
+#[path = "../../src/vm/heap/size_classes.rs"]
+mod size_classes;
 #[path = "../../src/vm/heap/system.rs"]
 mod system;
 
-use blocks::{Blocks, MAX_BYTES};
+use blocks::Blocks;
+use size_classes::MAX_BYTES;
 use std::collections::BTreeMap;
 use std::slice;
+
+/// To a multiple of 16, and above 256 to eight steps in each doubling.
+fn rounded(bytes: usize) -> usize {
+    bytes.next_multiple_of((bytes.next_power_of_two() / 16).max(16))
+}
 
 struct Model {
     blocks: Blocks,
@@ -57,13 +67,13 @@ impl Model {
                 slice::from_raw_parts(block, bytes) == &[filling; MAX_BYTES][..bytes],
                 "it was overwritten"
             );
-            assert_eq!(blocks::capacity(page), bytes.next_multiple_of(16));
+            assert_eq!(page::Page::block_capacity(page), rounded(bytes));
             self.blocks.free(page, block);
         }
     }
 
     fn check_totals(&self) {
-        let in_use: usize = self.live.iter().map(|block| block.1.next_multiple_of(16)).sum();
+        let in_use: usize = self.live.iter().map(|block| rounded(block.1)).sum();
         assert_eq!(self.blocks.bytes_in_use(), in_use);
         assert!(self.blocks.segments.reserved_bytes() >= in_use);
     }
@@ -92,7 +102,19 @@ fn random_programs_agree_with_the_model() {
             model.free(0);
         }
         model.check_totals();
+        assert!(model.blocks.stop() && model.blocks.allocate(1).is_none());
     }
+}
+
+#[test]
+#[should_panic(expected = "freed twice")]
+fn a_debug_build_notices_a_block_that_is_freed_twice() {
+    let mut model = Model::new(1);
+    model.allocate(64);
+    let block = model.live[0].0;
+    model.free(0);
+    // SAFETY: this breaks the rule on purpose, and the check comes before any change.
+    unsafe { model.blocks.free(segments::page_of(block).unwrap(), block) };
 }
 
 #[test]

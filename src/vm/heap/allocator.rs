@@ -3,10 +3,10 @@
 //! Small blocks come from the heap, if this thread owns it. All others come from the default allocator. A block's
 //! address says which made it, so the old size that the caller gives is never relied on.
 
-use super::blocks::{self, ALIGNMENT};
 use super::ownership::Heap;
+use super::page::Page;
 use super::system::sanitizer;
-use super::{arena, segments};
+use super::{arena, segments, size_classes};
 use mlua::ffi::lua_Alloc;
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
@@ -46,7 +46,7 @@ pub unsafe extern "C" fn allocate(
             && let Some(blocks) = heap.blocks_if_owned()
         {
             if old.is_null() {
-                if let Some(block) = blocks.allocate_in_current_page(size) {
+                if let Some(block) = blocks.allocate_from_batch(size) {
                     return block.as_ptr().cast();
                 } else if size == 0 {
                     return ptr::null_mut();
@@ -95,11 +95,11 @@ unsafe extern "C" fn allocate_slowly(
 
     // SAFETY: the block is live, `page` is its page, and a new block has at least `size` bytes.
     unsafe {
-        let capacity = blocks::capacity(page);
+        let capacity = Page::block_capacity(page);
         sanitizer::allow(block.as_ptr(), capacity);
         let mut new = ptr::null_mut();
         if size > 0 {
-            let is_same_class = size <= capacity && capacity - size < ALIGNMENT;
+            let is_same_class = size_classes::of(size) == Some((*page).class as usize);
             new = if is_same_class { ptr::null_mut() } else { new_block(0) };
             if new.is_null() {
                 // Before 5.4, Lua assumes that shrinking cannot fail.

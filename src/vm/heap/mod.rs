@@ -8,15 +8,17 @@
 //!
 //! - `allocator.rs`: the function that Lua calls;
 //! - `ownership.rs`: which thread may use a heap, and when it is released; `arena.rs` adds LuaJIT's part of that;
-//! - `blocks.rs`, `segments.rs` and `system.rs`: blocks from pages, pages from segments, segments from the system.
+//! - `blocks.rs` with `page.rs`, `segments.rs` and `system.rs`: blocks from pages, pages from segments, segments from the system.
 
 mod allocator;
 mod arena;
 mod blocks;
 mod huge_pages;
 mod ownership;
+mod page;
 mod segment_map;
 mod segments;
+mod size_classes;
 mod system;
 mod threads;
 

@@ -9,7 +9,8 @@
 //! so a late call still finds it, unused or serving another state, and either is harmless.
 
 use super::blocks::Blocks;
-use super::segments::{self, Page, Segments, Settings};
+use super::page::Page;
+use super::segments::{self, Segments, Settings};
 use super::threads;
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
@@ -187,7 +188,8 @@ impl Heap {
             return;
         }
         // Until this thread owned the heap, the entry could have passed to another state. So ask again.
-        if self.with_blocks(|blocks| self.is_closed.load(Relaxed) && blocks.is_empty()) != Some(true) {
+        let is_done = |blocks: &mut Blocks| self.is_closed.load(Relaxed) && blocks.stop();
+        if self.with_blocks(is_done) != Some(true) {
             return;
         }
         // SAFETY: this thread owns the blocks, none is live, and `open` allocated them as a `Box` would.

@@ -3,38 +3,22 @@
 //! A segment is aligned to its size and starts with a header that describes its pages, so a block's address leads to
 //! its [`Page`]. Pages come from the oldest segment that has one free, which lets the newest ones empty. A free page
 //! is *spare* while it still takes up memory, and *discarded* once the system has been told to take that back.
+//!
+//! Invariant: `used_pages` counts the pages that are not free, `spare_pages` those that are free and not discarded,
+//! only free pages are discarded, and no segment before `first_with_free_page` has a free page.
 
 use super::huge_pages::Policy;
+use super::page::Page;
 use super::segment_map;
 use super::system::{self, SEGMENT_BYTES, sanitizer};
-use std::ptr;
 
 /// One for each bit of a `u64`.
 const PAGES_IN_SEGMENT: usize = 64;
 pub const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
 /// The first page of a segment is this much shorter.
-const HEADER_BYTES: usize = 4096;
+const HEADER_BYTES: usize = size_of::<Header>().next_multiple_of(4096);
 /// Fewer spare pages than this are not worth returning.
 const MIN_SPARE_PAGES: usize = PAGES_IN_SEGMENT;
-
-/// The description of a page that is in use. `blocks.rs` maintains it.
-pub struct Page {
-    /// The first of a list of freed blocks, each of which starts with the address of the next.
-    pub free: *mut u8,
-    /// From here to `end`, the page has never been handed out.
-    pub fresh: *mut u8,
-    pub end: *mut u8,
-    /// How many of its blocks are live.
-    pub used: u32,
-    /// When `used` falls to this, the page is listed for reuse.
-    pub reuse_at: u32,
-    /// These two do not change while the page has a live block, so any thread that holds one may read them.
-    pub block_bytes: u32,
-    pub heap_number: u32,
-    /// Its neighbours while it is listed.
-    pub previous: *mut Page,
-    pub next: *mut Page,
-}
 
 #[repr(C)]
 struct Header {
@@ -45,8 +29,6 @@ struct Header {
     /// The segment's position in [`Segments::all`].
     position: usize,
 }
-
-const _: () = assert!(size_of::<Header>() <= HEADER_BYTES);
 
 /// How a heap gets its memory.
 #[derive(Clone, Copy)]
@@ -112,16 +94,37 @@ impl Segments {
         (self.used_pages + self.spare_pages) * PAGE_BYTES
     }
 
-    pub fn pages_in_use(&self) -> impl Iterator<Item = &Page> {
-        // SAFETY: every listed segment is mapped, and starts with its header.
-        let headers = self.all.iter().map(|&header| unsafe { &*header });
-        headers.filter(|header| header.free != u64::MAX).flat_map(|header| {
-            (0..PAGES_IN_SEGMENT).filter(|page| header.free >> page & 1 == 0).map(|page| &header.pages[page])
+    pub fn pages_in_use(&self) -> impl Iterator<Item = *mut Page> {
+        self.all.iter().flat_map(|&header| {
+            // SAFETY: every listed segment is mapped, and starts with its header.
+            let free = unsafe { (*header).free };
+            let numbers = (0..PAGES_IN_SEGMENT).filter(move |number| free >> number & 1 == 0);
+            numbers.map(move |number| header.cast::<Page>().wrapping_add(number))
         })
     }
 
-    /// Gives a page that is all fresh, or fails if the system has no memory.
-    pub fn take_page(&mut self) -> Option<*mut Page> {
+    /// In a debug build, checks the invariant.
+    fn check(&self) {
+        if !cfg!(debug_assertions) {
+            return;
+        }
+        let (mut used, mut spare) = (0, 0);
+        for (position, &header) in self.all.iter().enumerate() {
+            // SAFETY: every listed segment is mapped, and starts with its header.
+            let (free, discarded, own_position) =
+                unsafe { ((*header).free, (*header).discarded, (*header).position) };
+            assert!(
+                own_position == position && discarded & !free == 0 && segment_map::contains(header.addr())
+            );
+            assert!(free == 0 || position >= self.first_with_free_page);
+            used += free.count_zeros() as usize;
+            spare += (free & !discarded).count_ones() as usize;
+        }
+        assert_eq!((used, spare), (self.used_pages, self.spare_pages));
+    }
+
+    /// Gives a page's description, its start and its size. It fails if the system has no memory.
+    pub fn take_page(&mut self) -> Option<(*mut Page, *mut u8, usize)> {
         // SAFETY: every listed segment is mapped, and starts with its header.
         unsafe {
             while self.all.get(self.first_with_free_page).is_some_and(|&header| (*header).free == 0) {
@@ -140,11 +143,11 @@ impl Segments {
             (*header).free &= !bit;
             (*header).discarded &= !bit;
 
-            let page = &raw mut (*header).pages[number];
-            (*page).fresh = header.cast::<u8>().add(HEADER_BYTES.max(number * PAGE_BYTES));
-            (*page).end = header.cast::<u8>().add((number + 1) * PAGE_BYTES);
-            (*page).free = ptr::null_mut();
-            Some(page)
+            self.check();
+
+            let offset = HEADER_BYTES.max(number * PAGE_BYTES);
+            let bytes = (number + 1) * PAGE_BYTES - offset;
+            Some((&raw mut (*header).pages[number], header.cast::<u8>().add(offset), bytes))
         }
     }
 
@@ -191,6 +194,7 @@ impl Segments {
             self.unmap_empty_segments(wanted);
             self.discard_pages(wanted);
         }
+        self.check();
     }
 
     /// Works from the newest segment, until only `wanted` pages are spare.
