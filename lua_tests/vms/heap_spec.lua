@@ -232,13 +232,27 @@ describe("the heap", function()
     assert.matches("only option is huge_pages", run_on(any_host, "heap.enable({ hugepages = false })"))
   end)
 
-  it("asks for huge pages unless told not to", function()
+  it("asks for huge pages once much is alive, and otherwise for ordinary ones", function()
     local program = [[
       heap.enable(%s)
-      Kept = {} for position = 1, 9000 do Kept[position] = ("x"):rep(1000) .. position end
-      print(io.open("/proc/self/smaps"):read("*a"):find("VmFlags:[^\n]* hg") ~= nil)]]
-    local has_them = io.open("/sys/kernel/mm/transparent_hugepage/enabled") ~= nil
-    assert.equal(tostring(has_them) .. "\n", run_on(any_host, program:format("")))
-    assert.equal("false\n", run_on(any_host, program:format("{ huge_pages = false }")))
+      Kept = {} for position = 1, %d do Kept[position] = ("%%05d"):format(position):rep(200) end
+      local flags = io.open("/proc/self/smaps"):read("*a")
+      print(flags:find("VmFlags:[^\n]* hg") ~= nil, flags:find("VmFlags:[^\n]* nh") ~= nil)]]
+    local has_them = tostring(io.open("/sys/kernel/mm/transparent_hugepage/enabled") ~= nil)
+    assert.equal(has_them .. "\t" .. has_them .. "\n", run_on(any_host, program:format("", 40000)))
+    assert.equal("false\t" .. has_them .. "\n", run_on(any_host, program:format("", 9000)))
+    assert.equal(
+      "false\t" .. has_them .. "\n",
+      run_on(any_host, program:format("{ huge_pages = false }", 40000))
+    )
+  end)
+
+  it("takes little more than a small state holds, however varied its sizes", function()
+    local program = [[
+      heap.enable()
+      local before, last = kilobytes("RssAnon"), {}
+      for i = 1, 300 do last[i % 20 + 1] = { id = i, body = ("x"):rep(i * 37 % 1300) } end
+      print(kilobytes("RssAnon") - before < 400)]]
+    assert.equal("true\n", run_on(any_host, program))
   end)
 end)

@@ -17,6 +17,8 @@ const PAGES_IN_SEGMENT: usize = 64;
 pub const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
 /// The first page of a segment is this much shorter.
 const HEADER_BYTES: usize = size_of::<Header>().next_multiple_of(4096);
+/// A huge page takes its 2 MB at once. With this much in use, that adds at most a sixteenth.
+const HUGE_PAGES_FROM: usize = 16 * SEGMENT_BYTES;
 /// Fewer spare pages than this are not worth returning.
 const MIN_SPARE_PAGES: usize = PAGES_IN_SEGMENT;
 
@@ -155,9 +157,10 @@ impl Segments {
     fn grow(&mut self) -> Option<()> {
         self.all.try_reserve(1).ok()?;
         let segment = system::map()?;
-        // A small state would pay for all of a huge page, so the first segment has none.
-        if self.settings.huge_pages && !self.all.is_empty() {
+        if self.settings.huge_pages && self.used_bytes() >= HUGE_PAGES_FROM {
             self.policy.fill_with(|as_huge_page| system::fill(segment, as_huge_page));
+        } else {
+            system::advise_huge_pages(segment, false);
         }
         let header = segment.cast::<Header>();
         // SAFETY: the segment is new and zeroed, which is a valid header.

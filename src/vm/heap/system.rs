@@ -45,15 +45,6 @@ mod platform {
             libc::madvise(segment.add(start).cast(), end.saturating_sub(start), libc::MADV_DONTNEED);
         }
     }
-
-    pub(super) fn advise_huge_pages(_segment: *mut u8, _is_wanted: bool) {
-        #[cfg(target_os = "linux")]
-        // SAFETY: this advice changes no contents.
-        unsafe {
-            let advice = if _is_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
-            libc::madvise(_segment.cast(), SEGMENT_BYTES, advice);
-        }
-    }
 }
 
 #[cfg(windows)]
@@ -102,6 +93,16 @@ pub fn map() -> Option<*mut u8> {
     Some(segment)
 }
 
+/// Where the system's setting is `always`, a segment gets a huge page at its first touch unless it is advised not to.
+pub fn advise_huge_pages(_segment: *mut u8, _is_wanted: bool) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: this advice changes no contents.
+    unsafe {
+        let advice = if _is_wanted { libc::MADV_HUGEPAGE } else { libc::MADV_NOHUGEPAGE };
+        libc::madvise(_segment.cast(), SEGMENT_BYTES, advice);
+    }
+}
+
 /// Has Linux provide all of a new segment now, as one huge page or as small ones that it may join later. Returns the
 /// processor time that this took. Before Linux 5.14 it only gives the advice, and elsewhere it does nothing.
 #[cfg(target_os = "linux")]
@@ -116,11 +117,11 @@ pub fn fill(segment: *mut u8, as_huge_page: bool) -> Duration {
         Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
     }
     let started = thread_time();
-    platform::advise_huge_pages(segment, as_huge_page);
+    advise_huge_pages(segment, as_huge_page);
     // SAFETY: this advice changes no contents.
     unsafe { libc::madvise(segment.cast(), SEGMENT_BYTES, libc::MADV_POPULATE_WRITE) };
     if !as_huge_page {
-        platform::advise_huge_pages(segment, true);
+        advise_huge_pages(segment, true);
     }
     thread_time().saturating_sub(started)
 }
