@@ -118,6 +118,15 @@ fn a_debug_build_notices_a_block_that_is_freed_twice() {
 }
 
 #[test]
+#[cfg(target_pointer_width = "64")]
+fn segments_lie_below_the_limit_where_the_system_would_put_them_above() {
+    let address_limit = 1 << 40;
+    let segments = segments::Segments::new(segments::Settings { huge_pages: false, address_limit }).unwrap();
+    let mut blocks = Blocks::new(segments, 0);
+    assert!((0..20_000).all(|_| (blocks.allocate(1024).unwrap().addr().get() as u64) < address_limit));
+}
+
+#[test]
 fn other_blocks_and_sizes_are_not_ours() {
     let mut model = Model::new(1);
     model.allocate(1);

@@ -19,6 +19,8 @@ pub const PAGE_BYTES: usize = SEGMENT_BYTES / PAGES_IN_SEGMENT;
 const HEADER_BYTES: usize = size_of::<Header>().next_multiple_of(4096);
 /// A huge page takes its 2 MB at once. With this much in use, that adds at most a sixteenth.
 const HUGE_PAGES_FROM: usize = 16 * SEGMENT_BYTES;
+/// Near a limit on memory every small allocation would ask the system again, which is many times slower than `malloc`.
+const REFUSALS_AFTER_FAILURE: u32 = 1 << 14;
 /// Fewer spare pages than this are not worth returning.
 const MIN_SPARE_PAGES: usize = PAGES_IN_SEGMENT;
 
@@ -47,6 +49,7 @@ pub struct Segments {
     first_with_free_page: usize,
     used_pages: usize,
     spare_pages: usize,
+    requests_to_refuse: u32,
     settings: Settings,
     policy: Policy,
 }
@@ -79,6 +82,7 @@ impl Segments {
             first_with_free_page: 0,
             used_pages: 0,
             spare_pages: 0,
+            requests_to_refuse: 0,
             settings,
             policy: Policy::new(),
         };
@@ -153,10 +157,20 @@ impl Segments {
         }
     }
 
-    /// Adds a segment.
+    /// Adds a segment, unless the system has just refused one.
     fn grow(&mut self) -> Option<()> {
+        if self.requests_to_refuse > 0 {
+            self.requests_to_refuse -= 1;
+            return None;
+        }
+        let result = self.add_segment();
+        self.requests_to_refuse = if result.is_none() { REFUSALS_AFTER_FAILURE } else { 0 };
+        result
+    }
+
+    fn add_segment(&mut self) -> Option<()> {
         self.all.try_reserve(1).ok()?;
-        let segment = system::map()?;
+        let segment = system::map(self.settings.address_limit)?;
         if self.settings.huge_pages && self.used_bytes() >= HUGE_PAGES_FROM {
             self.policy.fill_with(|as_huge_page| system::fill(segment, as_huge_page));
         } else {
@@ -165,9 +179,7 @@ impl Segments {
         let header = segment.cast::<Header>();
         // SAFETY: the segment is new and zeroed, which is a valid header.
         unsafe {
-            if segment.addr() as u64 >= self.settings.address_limit
-                || segment_map::insert(segment.addr()).is_none()
-            {
+            if segment_map::insert(segment.addr()).is_none() {
                 release(header);
                 return None;
             }

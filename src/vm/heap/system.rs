@@ -1,6 +1,8 @@
 //! Gets segments of memory from the operating system, each aligned to its size, and gives them back.
 
 use std::ptr::{self, NonNull};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 /// The size of a huge page.
@@ -10,12 +12,12 @@ pub const SEGMENT_BYTES: usize = 2 << 20;
 mod platform {
     use super::*;
 
-    pub fn map() -> Option<NonNull<u8>> {
+    pub fn map(hint: usize) -> Option<NonNull<u8>> {
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANON);
         // Twice the size is sure to contain an aligned segment.
         // SAFETY: this makes a new mapping, and unmaps only parts of that.
         unsafe {
-            let twice = libc::mmap(ptr::null_mut(), 2 * SEGMENT_BYTES, access, kind, -1, 0);
+            let twice = libc::mmap(ptr::without_provenance_mut(hint), 2 * SEGMENT_BYTES, access, kind, -1, 0);
             if twice == libc::MAP_FAILED {
                 return None;
             }
@@ -42,7 +44,12 @@ mod platform {
             let (start, end) = (offset.next_multiple_of(page), (offset + bytes) / page * page);
             // Without this advice Linux would fill the gap again, to make a huge page.
             advise_huge_pages(segment, false);
-            libc::madvise(segment.add(start).cast(), end.saturating_sub(start), libc::MADV_DONTNEED);
+            // On macOS and the BSDs, `MADV_DONTNEED` is only a hint about paging.
+            #[cfg(any(target_os = "linux", target_os = "android"))]
+            let advice = libc::MADV_DONTNEED;
+            #[cfg(not(any(target_os = "linux", target_os = "android")))]
+            let advice = libc::MADV_FREE;
+            libc::madvise(segment.add(start).cast(), end.saturating_sub(start), advice);
         }
     }
 }
@@ -64,7 +71,7 @@ mod platform {
 
     /// Windows cannot release part of a reservation. So this finds a large enough range, releases it, and asks for
     /// the aligned part. If another thread takes that first, the block comes from the default allocator.
-    pub fn map() -> Option<NonNull<u8>> {
+    pub fn map(_hint: usize) -> Option<NonNull<u8>> {
         // SAFETY: both calls make new reservations, and only the first is released.
         unsafe {
             let twice =
@@ -86,11 +93,29 @@ mod platform {
     }
 }
 
-/// A zeroed segment, or `None` if the system refuses.
-pub fn map() -> Option<*mut u8> {
-    let segment = platform::map()?.as_ptr();
-    sanitizer::watch(segment, true);
-    Some(segment)
+/// A zeroed segment that lies below `address_limit`, or `None` if the system refuses.
+pub fn map(address_limit: u64) -> Option<*mut u8> {
+    /// 0 for as long as the system's own choice has been low enough. On arm64 Linux that is too high for LuaJIT, so
+    /// later segments are asked for at addresses that count up from the middle of those that it can use.
+    static NEXT_HINT: AtomicUsize = AtomicUsize::new(0);
+    const ATTEMPTS: usize = 16;
+    for attempt in 0..ATTEMPTS {
+        let hint = if address_limit == u64::MAX { 0 } else { NEXT_HINT.load(Relaxed) };
+        let segment = platform::map(hint)?.as_ptr();
+        if (segment.addr() as u64) < address_limit {
+            if hint != 0 {
+                NEXT_HINT.store(segment.addr() + SEGMENT_BYTES, Relaxed);
+            }
+            sanitizer::watch(segment, true);
+            return Some(segment);
+        }
+        // SAFETY: nothing has used the segment.
+        unsafe { platform::unmap(segment) };
+        // The system passes over a hint whose place is taken, so each attempt goes twice as far as the last.
+        let start = (address_limit / 2) as usize;
+        NEXT_HINT.store(start + (hint + (SEGMENT_BYTES << attempt)) % start, Relaxed);
+    }
+    None
 }
 
 /// Where the system's setting is `always`, a segment gets a huge page at its first touch unless it is advised not to.
