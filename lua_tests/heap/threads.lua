@@ -22,5 +22,9 @@ assert(host.share_allocator(ENABLE .. CHURN, 4, churn) == 0, "workers that then 
 assert(host.run_states(ENABLE .. CHURN, 4, 3, true) == 0, "separate states")
 assert(host.run_moving(ENABLE .. CHURN, 4) == 0, "a state whose threads end")
 assert(host.run_moving(ENABLE .. CHURN, 4, true) == 0, "a state whose first thread lives on")
+assert(
+  host.close_while_shared(ENABLE, CHURN) == 0,
+  "a state that is closed elsewhere while its owner goes on"
+)
 assert(host.outlive(ENABLE .. CHURN), "blocks that outlive their state")
 print(true)

@@ -8,6 +8,8 @@
  * host.share_allocator(code, threads, function): runs the code on each thread, in a new state that has this state's
  *   allocator, and calls the function meanwhile. All of them also free each other's blocks, through host.swap_block().
  *   Returns how many runs failed.
+ * host.close_while_shared(setup, code): runs `setup` in a new state, and makes a second state with its allocator. Another
+ *   thread closes the first state while this one runs the code in the second. Returns whether that failed, as 0 or 1.
  * host.outlive(code): runs the code in a new state, takes blocks from its allocator, and closes it. Then it resizes and
  *   frees the blocks, half of them on another thread. Returns whether they kept their contents. */
 #include <pthread.h>
@@ -123,6 +125,24 @@ static int share_allocator(lua_State *L) {
   return 1;
 }
 
+static int close_while_shared(lua_State *L) {
+  struct worker closing = {luaL_newstate(), "", 0};
+  pthread_t thread;
+  void *data;
+  lua_Alloc function;
+  lua_State *sharing;
+  luaL_openlibs(closing.state);
+  if (luaL_dostring(closing.state, luaL_checkstring(L, 1))) abort();
+  function = lua_getallocf(closing.state, &data);
+  sharing = new_state(function, data);
+  luaL_openlibs(sharing);
+  if (pthread_create(&thread, NULL, run_worker, &closing) != 0) abort();
+  lua_pushinteger(L, luaL_dostring(sharing, luaL_checkstring(L, 2)));
+  pthread_join(thread, NULL);
+  lua_close(sharing);
+  return 1;
+}
+
 struct orphans {
   lua_Alloc function;
   void *data;
@@ -173,4 +193,5 @@ static void add_functions(lua_State *L, const luaL_Reg *functions) {
 static const luaL_Reg allocator_functions[] = {
     {"wrap_allocator", wrap_allocator}, {"unwrap_allocator", unwrap_allocator}, {"misalignment", misalignment},
     {"grow_blindly", grow_blindly},     {"swap_block", swap_block},             {"share_allocator", share_allocator},
-    {"outlive", outlive},               {NULL, NULL}};
+    {"outlive", outlive},               {"close_while_shared", close_while_shared},
+    {NULL, NULL}};

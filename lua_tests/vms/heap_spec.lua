@@ -105,6 +105,15 @@ for host in pairs(hosts) do
     )
 
     holds(
+      "is freed by a lua_close on another thread, while the thread that enabled it lives on",
+      [[
+      local program = 'assert(require("fastclass.heap").enable()) Level = {} for i = 1, 2e5 do Level[i] = { x = i } end'
+      host.run_moving("", 1)
+      local before = kilobytes("RssAnon")
+      print(host.run_moving(program, 0, true) == 0 and kilobytes("RssAnon") - before < 8000)]]
+    )
+
+    holds(
       "leaves nothing behind a closed state, even if a coroutine enabled it",
       [[
       local program = 'assert(coroutine.wrap(require("fastclass.heap").enable)()) Kept = { {}, {} }'

@@ -3,6 +3,7 @@
 //! Small blocks come from the heap, if this thread owns it. All others come from the default allocator. A block's
 //! address says which made it, so the old size that the caller gives is never relied on.
 
+use super::blocks::Blocks;
 use super::ownership::Heap;
 use super::page::Page;
 use super::system::sanitizer;
@@ -30,7 +31,7 @@ pub fn default() -> lua_Alloc {
     unsafe { std::mem::transmute::<*mut (), lua_Alloc>(DEFAULT.load(Relaxed)) }
 }
 
-/// The two commonest cases: the owner makes a block in a current page, or frees one of its own.
+/// The `lua_Alloc` whose `ud` is a heap's address.
 ///
 /// # Safety
 /// As for any `lua_Alloc`: `old` is null, or a live block that is not used again unless it is returned.
@@ -40,58 +41,78 @@ pub unsafe extern "C" fn allocate(
     old_size: usize,
     size: usize,
 ) -> *mut c_void {
-    // SAFETY: as the caller ensures. `blocks` is not used after any other call on a heap.
-    unsafe {
-        if let Some(heap) = Heap::at(data.addr())
-            && let Some(blocks) = heap.blocks_if_owned()
-        {
-            if old.is_null() {
-                if let Some(block) = blocks.allocate_from_batch(size) {
-                    return block.as_ptr().cast();
-                } else if size == 0 {
-                    return ptr::null_mut();
-                }
-            } else if size == 0
-                && let Some(page) = segments::page_of(old.cast())
-                && (*page).heap_number == blocks.heap_number
-            {
-                if blocks.free(page, old.cast()) {
-                    heap.release_if_done();
-                }
+    #[inline(never)]
+    unsafe extern "C" fn slowly(
+        data: *mut c_void,
+        old: *mut c_void,
+        old_size: usize,
+        size: usize,
+    ) -> *mut c_void {
+        let heap = Heap::at(data.addr());
+        let below = |old: *mut c_void, old_size, size| {
+            if size == 0 && heap.is_some_and(|heap| arena::keeps(heap, old)) {
                 return ptr::null_mut();
             }
-        }
-        allocate_slowly(data, old, old_size, size)
+            // SAFETY: the block is null, or is live and no heap made it.
+            unsafe { default()(heap.map_or(data, |heap| heap.arena.load(Relaxed)), old, old_size, size) }
+        };
+        // SAFETY: as the caller ensures.
+        unsafe { allocate_slowly(heap, old, old_size, size, below) }
+    }
+    // SAFETY: as the caller ensures.
+    unsafe {
+        allocate_quickly(Heap::at(data.addr()), old, size)
+            .unwrap_or_else(|| slowly(data, old, old_size, size))
     }
 }
 
-/// Every other case.
+/// The two commonest cases: the owner takes a block from a batch, or frees one of its own.
 ///
 /// # Safety
 /// As for [`allocate`].
-#[inline(never)]
-unsafe extern "C" fn allocate_slowly(
-    data: *mut c_void,
+#[inline(always)]
+pub unsafe fn allocate_quickly(heap: Option<&Heap>, old: *mut c_void, size: usize) -> Option<*mut c_void> {
+    // SAFETY: as the caller ensures, and the work uses only the blocks.
+    unsafe {
+        if size != 0 {
+            if !old.is_null() {
+                return None;
+            }
+            return heap?.if_owned(|blocks| Some(blocks.allocate_from_batch(size)?.as_ptr().cast()));
+        }
+        if !old.is_null() {
+            let page = segments::page_of(old.cast())?;
+            let free = |blocks: &mut Blocks| {
+                ((*page).heap_number == blocks.heap_number).then(|| blocks.free(page, old.cast()))
+            };
+            if heap?.if_owned(free)? {
+                heap?.release_if_done();
+            }
+        }
+        Some(ptr::null_mut())
+    }
+}
+
+/// Every other case. `below` is the allocator under the heap, without its `ud`.
+///
+/// # Safety
+/// As for [`allocate`].
+#[inline(always)]
+pub unsafe fn allocate_slowly(
+    heap: Option<&Heap>,
     old: *mut c_void,
     old_size: usize,
     size: usize,
+    below: impl Fn(*mut c_void, usize, usize) -> *mut c_void,
 ) -> *mut c_void {
-    let heap = Heap::at(data.addr());
-    let default_data = heap.map_or(data, |heap| heap.arena.load(Relaxed));
-    let new_block = |kind| match heap.and_then(|heap| heap.with_blocks(|blocks| blocks.allocate(size))?) {
-        Some(block) => block.as_ptr().cast(),
-        // SAFETY: asking for a new block has no requirements.
-        None => unsafe { default()(default_data, ptr::null_mut(), kind, size) },
-    };
-
+    // SAFETY: the work uses only the blocks.
+    let new_block =
+        |kind| match heap.and_then(|heap| unsafe { heap.with_blocks(|blocks| blocks.allocate(size)) }) {
+            Some(block) => block.as_ptr().cast(),
+            None => below(ptr::null_mut(), kind, size),
+        };
     let Some(block) = NonNull::new(old.cast::<u8>()) else { return new_block(old_size) };
-    let Some(page) = segments::page_of(block.as_ptr()) else {
-        if size == 0 && heap.is_some_and(|heap| arena::keeps(heap, old)) {
-            return ptr::null_mut();
-        }
-        // SAFETY: the block is live, and no heap made it.
-        return unsafe { default()(default_data, old, old_size, size) };
-    };
+    let Some(page) = segments::page_of(block.as_ptr()) else { return below(old, old_size, size) };
 
     // SAFETY: the block is live, `page` is its page, and a new block has at least `size` bytes.
     unsafe {

@@ -3,7 +3,7 @@
 //! Any C code can get a state's allocator, give it to states on other threads, and call it after the state has been
 //! closed. So one thread *owns* a heap, and it alone touches the [`Blocks`], with no lock. Another thread that frees
 //! one of those blocks adds it to an atomic list, which the owner empties. When the owner ends, the next thread to
-//! call takes its place.
+//! call takes its place, and so does a thread that closes the state.
 //!
 //! A closed heap gives its memory back once its last block is freed. The [`Heap`] itself is an entry of a static table,
 //! so a late call still finds it, unused or serving another state, and either is harmless.
@@ -15,8 +15,8 @@ use super::threads;
 use std::alloc::{self, Layout};
 use std::ffi::c_void;
 use std::ptr::{self, NonNull};
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
 
 const MAX_HEAPS: usize = 4096;
 static HEAPS: [Heap; MAX_HEAPS] = [const { Heap::unused() }; MAX_HEAPS];
@@ -35,6 +35,11 @@ const RESERVED: usize = 3;
 #[repr(align(64))]
 pub struct Heap {
     owner: AtomicUsize,
+    /// Whether the owner is using the blocks. See [`Self::seize`].
+    is_busy: AtomicBool,
+    /// The thread from which the heap was seized, or 0. That thread may have been stopped just before it writes
+    /// `is_busy`, so only it may use this entry for another heap, until it ends.
+    former_owner: AtomicUsize,
     blocks: AtomicPtr<Blocks>,
     /// Blocks that other threads have freed. Each starts with the address of the next.
     freed_elsewhere: AtomicPtr<u8>,
@@ -50,6 +55,8 @@ impl Heap {
     const fn unused() -> Self {
         Self {
             owner: AtomicUsize::new(UNUSED),
+            is_busy: AtomicBool::new(false),
+            former_owner: AtomicUsize::new(0),
             blocks: AtomicPtr::new(ptr::null_mut()),
             freed_elsewhere: AtomicPtr::new(ptr::null_mut()),
             is_closed: AtomicBool::new(false),
@@ -70,8 +77,7 @@ impl Heap {
             }
         }
         let segments = Segments::new(settings).ok_or(NO_MEMORY)?;
-        let reserve = |heap: &Self| heap.owner.compare_exchange(UNUSED, RESERVED, Acquire, Relaxed).is_ok();
-        let number = HEAPS.iter().position(reserve).ok_or("too many states have a heap already")?;
+        let number = HEAPS.iter().position(Self::reserve).ok_or("too many states have a heap already")?;
         ENTRIES_USED.fetch_max(number + 1, Relaxed);
         let heap = &HEAPS[number];
 
@@ -88,6 +94,19 @@ impl Heap {
         Ok(heap)
     }
 
+    fn reserve(&self) -> bool {
+        if self.owner.compare_exchange(UNUSED, RESERVED, Acquire, Relaxed).is_err() {
+            return false;
+        }
+        let is_free = [0, threads::current()].contains(&self.former_owner.load(Acquire));
+        if is_free {
+            self.former_owner.store(0, Relaxed);
+        } else {
+            self.owner.store(UNUSED, Release);
+        }
+        is_free
+    }
+
     /// The heap at that address, if there is one. Lua's own allocator ignores its `ud`, so some code passes anything.
     #[inline(always)]
     pub fn at(address: usize) -> Option<&'static Self> {
@@ -101,33 +120,74 @@ impl Heap {
         &HEAPS[unsafe { (*page).heap_number } as usize % MAX_HEAPS]
     }
 
-    /// The blocks, if this thread owns them.
+    /// Runs `work` if this thread owns the heap.
     ///
     /// # Safety
-    /// The result is dropped before any other method of a heap is called.
+    /// `work` calls no method of a heap and no `lua_Alloc`, either of which could borrow the blocks again.
     #[inline(always)]
-    pub unsafe fn blocks_if_owned<'a>(&self) -> Option<&'a mut Blocks> {
+    pub unsafe fn if_owned<T>(&self, work: impl FnOnce(&mut Blocks) -> Option<T>) -> Option<T> {
         let owner = self.owner.load(Relaxed);
-        // SAFETY: a heap with an owner has blocks, which no other thread touches.
-        (owner == ANY_THREAD || owner == threads::current())
-            .then(|| unsafe { &mut *self.blocks.load(Relaxed) })
+        if owner != ANY_THREAD && owner != threads::current() {
+            return None;
+        }
+        self.is_busy.store(true, Relaxed);
+        compiler_fence(SeqCst);
+        let mut result = None;
+        if self.owner.load(Relaxed) == owner {
+            // SAFETY: a heap with an owner has blocks, which no other thread touches while it is busy.
+            result = work(unsafe { &mut *self.blocks.load(Relaxed) });
+        }
+        self.is_busy.store(false, Release);
+        result
     }
 
-    /// Runs `work` if this thread owns the heap or can take it over. `work` must not call the allocator.
+    /// Like [`Self::if_owned`], but it also takes over a heap whose owner has ended, and the blocks that other threads
+    /// have freed.
+    ///
+    /// # Safety
+    /// As for [`Self::if_owned`].
     #[inline(always)]
-    pub fn with_blocks<T>(&self, work: impl FnOnce(&mut Blocks) -> T) -> Option<T> {
+    pub unsafe fn with_blocks<T>(&self, work: impl FnOnce(&mut Blocks) -> Option<T>) -> Option<T> {
         if self.owner.load(Relaxed) == NOBODY {
             self.take_over();
         }
-        // SAFETY: nothing else is called until `blocks` has been used for the last time.
-        let blocks = unsafe { self.blocks_if_owned() }?;
-        if !self.freed_elsewhere.load(Relaxed).is_null() {
-            self.collect_freed_elsewhere(blocks);
+        let collect_and_work = |blocks: &mut Blocks| {
+            if !self.freed_elsewhere.load(Relaxed).is_null() {
+                self.collect_freed_elsewhere(blocks);
+            }
+            let result = work(blocks);
+            self.statistics[0].store(blocks.segments.used_bytes(), Relaxed);
+            self.statistics[1].store(blocks.segments.reserved_bytes(), Relaxed);
+            result
+        };
+        // SAFETY: as the caller ensures, and collecting uses only the blocks that it is given.
+        unsafe { self.if_owned(collect_and_work) }
+    }
+
+    /// Takes the heap from a thread that is still running, and that may never call again.
+    ///
+    /// The owner writes `is_busy` and then reads `owner`, and this does the reverse. One of them must see the other's
+    /// write, which takes a memory barrier on both sides. The owner cannot afford one, so this has the system run it there.
+    fn seize(&self) {
+        /// After a `fork`, `is_busy` may belong to a thread that does not exist.
+        const PATIENCE: usize = 100_000;
+        let owner = self.owner.load(Relaxed);
+        if owner <= RESERVED || owner == threads::current() || !threads::call_at_exit(disown_heaps) {
+            return;
         }
-        let result = work(blocks);
-        self.statistics[0].store(blocks.segments.used_bytes(), Relaxed);
-        self.statistics[1].store(blocks.segments.reserved_bytes(), Relaxed);
-        Some(result)
+        if self.owner.compare_exchange(owner, RESERVED, SeqCst, Relaxed).is_err() {
+            return;
+        }
+        let is_idle = |_| {
+            std::thread::yield_now();
+            !self.is_busy.load(Acquire)
+        };
+        if threads::run_barrier_on_all() && (0..PATIENCE).any(is_idle) {
+            self.former_owner.store(owner, Relaxed);
+            self.owner.store(threads::current(), Release);
+        } else {
+            self.owner.store(owner, Release);
+        }
     }
 
     #[cold]
@@ -156,7 +216,7 @@ impl Heap {
     /// The block is a live one of this heap, `page` is its page, and the block is not used again.
     pub unsafe fn free(&self, page: *mut Page, block: NonNull<u8>) {
         // SAFETY: as the caller ensures.
-        match self.with_blocks(|blocks| unsafe { blocks.free(page, block.as_ptr()) }) {
+        match unsafe { self.with_blocks(|blocks| Some(blocks.free(page, block.as_ptr()))) } {
             Some(true) => self.release_if_done(),
             Some(false) => {}
             None => {
@@ -171,12 +231,16 @@ impl Heap {
 
     /// The bytes in live blocks, and those reserved. Other threads than the owner get the first in whole pages.
     pub fn statistics(&self) -> [usize; 2] {
-        let exact = self.with_blocks(|blocks| [blocks.bytes_in_use(), blocks.segments.reserved_bytes()]);
+        // SAFETY: the work uses only the blocks.
+        let exact = unsafe {
+            self.with_blocks(|blocks| Some([blocks.bytes_in_use(), blocks.segments.reserved_bytes()]))
+        };
         exact.unwrap_or_else(|| self.statistics.each_ref().map(|bytes| bytes.load(Relaxed)))
     }
 
     /// Notes that the heap's state is being closed. Its objects have yet to be freed.
     pub fn close(&self) {
+        self.seize();
         self.is_closed.store(true, Relaxed);
         self.release_if_done();
     }
@@ -188,8 +252,9 @@ impl Heap {
             return;
         }
         // Until this thread owned the heap, the entry could have passed to another state. So ask again.
-        let is_done = |blocks: &mut Blocks| self.is_closed.load(Relaxed) && blocks.stop();
-        if self.with_blocks(is_done) != Some(true) {
+        let is_done = |blocks: &mut Blocks| Some(self.is_closed.load(Relaxed) && blocks.stop());
+        // SAFETY: the work uses only the blocks.
+        if unsafe { self.with_blocks(is_done) } != Some(true) {
             return;
         }
         // SAFETY: this thread owns the blocks, none is live, and `open` allocated them as a `Box` would.
@@ -206,6 +271,9 @@ fn heaps_ever_used() -> impl Iterator<Item = &'static Heap> {
 
 /// Runs as a thread ends, and leaves its heaps for other threads to take over.
 unsafe extern "system" fn disown_heaps(_: *mut c_void) {
+    for heap in heaps_ever_used() {
+        _ = heap.former_owner.compare_exchange(threads::current(), 0, Release, Relaxed);
+    }
     for heap in heaps_ever_used().filter(|heap| heap.owner.load(Relaxed) == threads::current()) {
         heap.release_if_done();
         _ = heap.owner.compare_exchange(threads::current(), NOBODY, Release, Relaxed);

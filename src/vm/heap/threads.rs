@@ -1,4 +1,4 @@
-//! Which thread is running, and a way to hear of its end.
+//! Which thread is running, a way to hear of its end, and a memory barrier for all threads.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -35,6 +35,7 @@ pub fn call_at_exit(on_exit: OnExit) -> bool {
 #[link(name = "kernel32")]
 unsafe extern "system" {
     safe fn GetCurrentThreadId() -> u32;
+    safe fn FlushProcessWriteBuffers();
     fn FlsAlloc(callback: OnExit) -> u32;
     fn FlsSetValue(key: u32, value: *const c_void) -> i32;
 }
@@ -50,4 +51,21 @@ pub fn call_at_exit(on_exit: OnExit) -> bool {
     static KEY: OnceLock<u32> = OnceLock::new();
     // SAFETY: the key's value is only a mark, which must not be null. Setting it fails if there is no key.
     unsafe { FlsSetValue(*KEY.get_or_init(|| FlsAlloc(on_exit)), ptr::dangling()) != 0 }
+}
+
+/// Has every thread of the process run a memory barrier, and returns whether the system could.
+pub fn run_barrier_on_all() -> bool {
+    #[cfg(target_os = "linux")]
+    {
+        let commands =
+            [libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED];
+        // SAFETY: neither command reads or writes memory.
+        commands.into_iter().all(|command| unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) } == 0)
+    }
+    #[cfg(not(target_os = "linux"))]
+    {
+        #[cfg(windows)]
+        FlushProcessWriteBuffers();
+        cfg!(windows)
+    }
 }
