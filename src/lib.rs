@@ -49,3 +49,18 @@ entry_points! {
     luaopen_fastclass_template: c"fastclass.template" => "template",
     luaopen_fastclass_tracking: c"fastclass.tracking" => "tracking",
 }
+
+/// For C hosts. `include/fastclass.h` has its contract. Stack: unchanged
+#[cfg(not(rust_host))]
+#[allow(unsafe_code)]
+// SAFETY: the name has the library's own prefix.
+#[unsafe(no_mangle)]
+extern "C-unwind" fn fastclass_enable_heap(
+    lua: Unchecked,
+    huge_pages: std::ffi::c_int,
+) -> *const std::ffi::c_char {
+    let asker = vm::Asker::Host { may_calls_overlap: true };
+    lua.check()
+        .enable_heap(asker, huge_pages != 0)
+        .map_or_else(|reason| reason.as_ptr(), |()| std::ptr::null())
+}

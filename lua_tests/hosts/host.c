@@ -3,7 +3,7 @@
  *   host [-e CODE]... [SCRIPT [ARGUMENT]...]
  *
  * Scripts can `require "host"`: host.fail_after(n) refuses every allocation after the next n,
- * until host.fail_after() ends that and returns whether any was refused. states.h and allocators.h add more. */
+ * until host.fail_after() ends that and returns whether any was refused. The headers beside it add more. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +14,7 @@
 
 #ifndef _WIN32
 #include "allocators.h"
+#include "own_allocator.h"
 #include "states.h"
 #endif
 
@@ -83,6 +84,8 @@ static int open_host(lua_State *L) {
 #ifndef _WIN32
   add_functions(L, allocator_functions);
   add_functions(L, state_functions);
+  lua_pushcfunction(L, run_over_own_allocator);
+  lua_setfield(L, -2, "run_over_own_allocator");
 #endif
   return 1;
 }

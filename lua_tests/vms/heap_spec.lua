@@ -211,6 +211,19 @@ for host in pairs(hosts) do
     )
 
     holds(
+      "lies over the host's allocator if the host asks, and no late call reaches that",
+      [[
+      local library = package.cpath:gsub("%?", "fastclass")
+      local program = [=[
+        assert(require("fastclass.heap").enable())
+        Kept = {} for position = 1, 20000 do Kept[position] = { position } end
+        for position = 1, 20 do Kept[position] = ("x"):rep(2000 + position) end
+        assert(require("fastclass.heap").stats().in_use > 1e6)]=]
+      local calls, bytes_left = host.run_over_own_allocator(library, program)
+      print(calls >= 20 and calls < 500 and bytes_left == 0)]]
+    )
+
+    holds(
       "refuses an allocator that has data of its own",
       [[
       local failures, lost = host.run_states([=[

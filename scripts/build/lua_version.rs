@@ -13,7 +13,7 @@ pub fn set() -> u8 {
             println!("cargo::rustc-cfg=since_lua{version}");
         }
     }
-    println!("cargo::rustc-check-cfg=cfg(address_sanitizer, linked_statically)");
+    println!("cargo::rustc-check-cfg=cfg(address_sanitizer, linked_statically, rust_host)");
     own
 }
 

@@ -1,7 +1,7 @@
 //! Gives `init.lua` the state's heap.
 
 use crate::vm::self_check::Verified;
-use crate::vm::{Index, Results, Stack};
+use crate::vm::{Asker, Index, Results, Stack};
 
 /// Stack: unchanged
 pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
@@ -12,8 +12,8 @@ pub fn add_functions(lua: &mut Stack, functions: Index, _: Option<Verified>) {
 /// Stack: huge_pages -> the reason for refusing, or nothing
 extern "C-unwind" fn enable(mut lua: Stack) -> Results {
     let huge_pages = lua.is_truthy(1);
-    let Err(reason) = lua.enable_heap(huge_pages) else { return lua.results(0) };
-    lua.push_str(reason);
+    let Err(reason) = lua.enable_heap(Asker::Script, huge_pages) else { return lua.results(0) };
+    lua.push_str(reason.to_bytes());
     lua.results(1)
 }
 

@@ -145,6 +145,11 @@ impl<'call> Unchecked<'call> {
         }
         open(checked(lua))
     }
+
+    /// The same, for a function that the host calls and Lua does not. Stack: unchanged
+    pub fn check(self) -> Stack<'call> {
+        checked(self.0)
+    }
 }
 
 /// Stack: -> the message if the host is LuaJIT, or nothing

@@ -18,6 +18,7 @@ pub mod self_check;
 mod stack;
 pub mod view;
 
+pub use heap::Asker;
 use layout::Vm;
 pub use stack::{Access, Index, Kind, REGISTRY, Results, Stack, upvalue};
 

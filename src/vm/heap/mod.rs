@@ -6,7 +6,7 @@
 //!
 //! This file installs a heap in a state and finds it again. From the top down, the others are:
 //!
-//! - `allocator.rs`: the function that Lua calls;
+//! - `allocator.rs`: the function that Lua calls, and `over_host.rs` the one for a host with its own allocator;
 //! - `ownership.rs`: which thread may use a heap, and when it is released; `arena.rs` adds LuaJIT's part of that;
 //! - `blocks.rs` with `page.rs`, `segments.rs` and `system.rs`: blocks from pages, pages from segments, segments from the system.
 
@@ -14,6 +14,7 @@ mod allocator;
 mod arena;
 mod blocks;
 mod huge_pages;
+mod over_host;
 mod ownership;
 mod page;
 mod segment_map;
@@ -28,7 +29,7 @@ use super::{Index, Kind, REGISTRY, Results, Stack};
 use mlua::ffi::{self, lua_Alloc};
 use ownership::Heap;
 use segments::Settings;
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -42,8 +43,18 @@ const RECORD_KEY: &str = "fastclass.heap";
 const CLOSE_WATCHER: c_int = 1;
 /// See `arena.rs`.
 const HELPER_THREAD: c_int = 2;
-/// The address of the heap, and false once the state is being closed.
+/// The number of the heap, and false once the state is being closed.
 const HEAP: c_int = 3;
+
+/// Who asks for a heap. Only a host may put it over an allocator of the host's own.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Asker {
+    Script,
+    /// `may_calls_overlap` says whether several threads may call its allocator at once.
+    Host {
+        may_calls_overlap: bool,
+    },
+}
 
 impl Stack<'_> {
     /// The bytes in the live blocks of this state's heap, and those that it has from the system.
@@ -52,24 +63,24 @@ impl Stack<'_> {
     }
 
     /// Moves the state's later allocations to a heap of its own, or says why not. Stack: unchanged
-    pub fn enable_heap(&mut self, huge_pages: bool) -> Result<(), &'static str> {
+    pub fn enable_heap(&mut self, asker: Asker, huge_pages: bool) -> Result<(), &'static CStr> {
         let header = Header::of(self);
         if header.is_luajit() && !header.has_gc64() {
-            return Err("this LuaJIT was built without GC64, and needs the addresses of its own allocator");
+            return Err(c"this LuaJIT was built without GC64, and needs the addresses of its own allocator");
         }
         let address_limit = if header.is_luajit() { LUAJIT_ADDRESS_LIMIT } else { u64::MAX };
         // This can raise an error and run finalizers, so it comes before any check and any change.
         let record = self.push_record(header.is_luajit());
         let is_new = self.push_item(record, HEAP) == Kind::Nil;
         let result =
-            if is_new { self.install(record, Settings { huge_pages, address_limit }) } else { Ok(()) };
+            if is_new { self.install(record, asker, Settings { huge_pages, address_limit }) } else { Ok(()) };
         self.pop(2);
         result
     }
 
     /// Nothing here can raise an error. Stack: unchanged
-    fn install(&mut self, record: Index, settings: Settings) -> Result<(), &'static str> {
-        let (default, has_arena) = allocator_of_new_state().ok_or("there is no memory for a trial state")?;
+    fn install(&mut self, record: Index, asker: Asker, settings: Settings) -> Result<(), &'static CStr> {
+        let (default, has_arena) = allocator_of_new_state().ok_or(c"there is no memory for a trial state")?;
         let (current, data) = self.allocator();
         // A state that was made with another state's heap as its allocator can have one of its own.
         let is_default = ptr::fn_addr_eq(current, default)
@@ -79,21 +90,50 @@ impl Stack<'_> {
         self.pop(1);
         // Only LuaJIT has a helper thread, and in any other Lua an allocator's data may be the host's accounts.
         if !is_default || has_arena && helper_thread.is_null() {
-            return Err("the host has an allocator of its own, with which it may count or limit memory");
+            return match asker {
+                Asker::Host { may_calls_overlap } => {
+                    self.install_over_host(record, settings, may_calls_overlap)
+                }
+                Asker::Script => {
+                    Err(c"the host has an allocator of its own, with which it may count or limit memory")
+                }
+            };
         }
 
-        let heap = Heap::open(settings, !has_arena)?;
+        let heap = Heap::open(settings, !has_arena, false)?;
         if has_arena {
             heap.arena.store(data, Relaxed);
             heap.helper_thread.store(helper_thread.cast(), Relaxed);
         }
         let data = ptr::from_ref(heap).cast_mut().cast();
-        // As a number: LuaJIT may allocate for a light userdata.
-        self.push_number(ptr::from_ref(heap).addr() as f64);
-        self.set_item(record, HEAP);
+        self.note_heap(record, heap);
         allocator::set_default(default);
         api!(self, lua_setallocf, allocator::allocate, data);
         Ok(())
+    }
+
+    /// Stack: unchanged
+    fn install_over_host(
+        &mut self,
+        record: Index,
+        settings: Settings,
+        may_calls_overlap: bool,
+    ) -> Result<(), &'static CStr> {
+        if !self.push_thread_if_main() {
+            return Err(c"the heap must be enabled on the state's main thread, and not in a coroutine");
+        }
+        self.pop(1);
+        let heap = Heap::open(settings, may_calls_overlap, true)?;
+        self.note_heap(record, heap);
+        let token = over_host::open(heap, self.allocator(), self.state_address());
+        api!(self, lua_setallocf, over_host::allocate, token);
+        Ok(())
+    }
+
+    /// Stack: unchanged
+    fn note_heap(&mut self, record: Index, heap: &Heap) {
+        self.push_size(heap.number());
+        self.set_item(record, HEAP);
     }
 
     fn allocator(&self) -> (lua_Alloc, *mut c_void) {
@@ -112,7 +152,7 @@ impl Stack<'_> {
     /// Stack: unchanged
     fn heap_in(&mut self, record: Index) -> Option<&'static Heap> {
         self.push_item(record, HEAP);
-        let heap = Heap::at(self.number_at(-1) as usize);
+        let heap = if self.is_truthy(-1) { Heap::numbered(self.number_at(-1) as usize) } else { None };
         self.pop(1);
         heap
     }

@@ -9,18 +9,20 @@
 //! so a late call still finds it, unused or serving another state, and either is harmless.
 
 use super::blocks::Blocks;
+use super::over_host::Host;
 use super::page::Page;
 use super::segments::{self, Segments, Settings};
 use super::threads;
 use std::alloc::{self, Layout};
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize, compiler_fence};
 
-const MAX_HEAPS: usize = 4096;
-static HEAPS: [Heap; MAX_HEAPS] = [const { Heap::unused() }; MAX_HEAPS];
-/// No entry from this one on has ever been used.
+pub const MAX_HEAPS: usize = 4096;
+/// The second half is for heaps over a host's allocator, so that a late call of one kind never finds the other.
+static HEAPS: [Heap; 2 * MAX_HEAPS] = [const { Heap::unused() }; 2 * MAX_HEAPS];
+/// In each half, no entry from this one on has ever been used.
 static ENTRIES_USED: AtomicUsize = AtomicUsize::new(0);
 
 // What `owner` holds when it is not a thread.
@@ -49,6 +51,7 @@ pub struct Heap {
     /// These two are for `arena.rs`.
     pub arena: AtomicPtr<c_void>,
     pub helper_thread: AtomicPtr<c_void>,
+    pub host: Host,
 }
 
 impl Heap {
@@ -63,23 +66,31 @@ impl Heap {
             statistics: [const { AtomicUsize::new(0) }; 2],
             arena: AtomicPtr::new(ptr::null_mut()),
             helper_thread: AtomicPtr::new(ptr::null_mut()),
+            host: Host::none(),
         }
     }
 
     /// Makes a heap that this thread owns, or that any thread may use if calls never overlap.
-    pub fn open(settings: Settings, may_calls_overlap: bool) -> Result<&'static Self, &'static str> {
-        const NO_MEMORY: &str = "the system gave no memory that this Lua can use";
+    pub fn open(
+        settings: Settings,
+        may_calls_overlap: bool,
+        is_over_host: bool,
+    ) -> Result<&'static Self, &'static CStr> {
+        const NO_MEMORY: &CStr = c"the system gave no memory that this Lua can use";
         if may_calls_overlap {
             // An earlier state may have been closed on a thread that could not release its heap.
-            heaps_ever_used().for_each(Self::release_if_done);
+            heaps_ever_used()
+                .filter(|heap| heap.owner.load(Relaxed) != ANY_THREAD)
+                .for_each(Self::release_if_done);
             if !threads::call_at_exit(disown_heaps) {
                 return Err(NO_MEMORY);
             }
         }
         let segments = Segments::new(settings).ok_or(NO_MEMORY)?;
-        let number = HEAPS.iter().position(Self::reserve).ok_or("too many states have a heap already")?;
-        ENTRIES_USED.fetch_max(number + 1, Relaxed);
-        let heap = &HEAPS[number];
+        let half = &HEAPS[usize::from(is_over_host) * MAX_HEAPS..][..MAX_HEAPS];
+        let position = half.iter().position(Self::reserve).ok_or(c"too many states have a heap already")?;
+        ENTRIES_USED.fetch_max(position + 1, Relaxed);
+        let heap = &half[position];
 
         // SAFETY: the layout is not empty. `Box::new` would abort if memory had run out.
         let blocks = unsafe { alloc::alloc(Layout::new::<Blocks>()) }.cast::<Blocks>();
@@ -88,7 +99,7 @@ impl Heap {
             return Err(NO_MEMORY);
         }
         // SAFETY: it has just been allocated for that type.
-        unsafe { blocks.write(Blocks::new(segments, number as u32)) };
+        unsafe { blocks.write(Blocks::new(segments, heap.number() as u32)) };
         heap.blocks.store(blocks, Relaxed);
         heap.owner.store(if may_calls_overlap { threads::current() } else { ANY_THREAD }, Release);
         Ok(heap)
@@ -110,14 +121,23 @@ impl Heap {
     /// The heap at that address, if there is one. Lua's own allocator ignores its `ud`, so some code passes anything.
     #[inline(always)]
     pub fn at(address: usize) -> Option<&'static Self> {
-        HEAPS.get(address.wrapping_sub(HEAPS.as_ptr().addr()) / size_of::<Self>())
+        HEAPS[..MAX_HEAPS].get(address.wrapping_sub(HEAPS.as_ptr().addr()) / size_of::<Self>())
+    }
+
+    #[inline(always)]
+    pub fn numbered(number: usize) -> Option<&'static Self> {
+        HEAPS.get(number)
+    }
+
+    pub fn number(&self) -> usize {
+        (ptr::from_ref(self).addr() - HEAPS.as_ptr().addr()) / size_of::<Self>()
     }
 
     /// # Safety
     /// The caller holds a live block of the page.
     pub unsafe fn of(page: *mut Page) -> &'static Self {
         // SAFETY: as the caller ensures.
-        &HEAPS[unsafe { (*page).heap_number } as usize % MAX_HEAPS]
+        &HEAPS[unsafe { (*page).heap_number } as usize % HEAPS.len()]
     }
 
     /// Runs `work` if this thread owns the heap.
@@ -248,7 +268,7 @@ impl Heap {
     /// Gives all memory back, if the heap is closed and empty and this thread may.
     #[cold]
     pub fn release_if_done(&self) {
-        if !self.is_closed.load(Relaxed) || !super::arena::allows_release(self) {
+        if !self.is_closed.load(Relaxed) || self.host.is_open() || !super::arena::allows_release(self) {
             return;
         }
         // Until this thread owned the heap, the entry could have passed to another state. So ask again.
@@ -266,7 +286,7 @@ impl Heap {
 }
 
 fn heaps_ever_used() -> impl Iterator<Item = &'static Heap> {
-    HEAPS.iter().take(ENTRIES_USED.load(Relaxed))
+    HEAPS.chunks(MAX_HEAPS).flat_map(|half| half.iter().take(ENTRIES_USED.load(Relaxed)))
 }
 
 /// Runs as a thread ends, and leaves its heaps for other threads to take over.

@@ -128,12 +128,6 @@ impl<A: Access> Stack<'_, A> {
         api!(self, lua_pushinteger, value.try_into().unwrap_or(ffi::lua_Integer::MAX));
     }
 
-    /// Stack: -> number
-    pub fn push_number(&mut self, value: f64) {
-        self.reserve(1);
-        api!(self, lua_pushnumber, value);
-    }
-
     /// Stack: -> light userdata
     pub fn push_address(&mut self, address: u8) {
         self.reserve(1);
