@@ -1,5 +1,5 @@
--- Remembers where each class was defined, so that tracking can name it later. This runs for every class, whether or
--- not tracking is ever used, so it must be cheap.
+-- Remembers where a class without a constructor was defined, so that tracking can name it later. Any other class is
+-- placed by its constructor. This runs whether or not tracking is ever used, so it must be cheap.
 
 ---"LINE:CHUNKNAME" of the call that defined a class, or for a template's script one of its hooks.
 ---@alias fastclass.Origin string|function|nil
