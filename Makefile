@@ -51,7 +51,7 @@ stress-short: ## The part of that which CI runs
 cross: ## The specs on i686, aarch64 and Windows, emulated
 	@scripts/test/cross.sh
 
-hosts: ## The examples for LÖVE, Neovim and C
+hosts: ## The examples for LÖVE, Neovim, C and Rust
 	@scripts/test/hosts.sh
 
 check-rocks: ## Installs the last commit in each way that LuaRocks offers

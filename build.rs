@@ -3,12 +3,18 @@
 #[path = "scripts/build/lua_version.rs"]
 mod lua_version;
 
-use std::path::PathBuf;
+use std::path::{self, PathBuf};
 use std::{env, fs};
 
 fn main() {
-    println!("cargo::rerun-if-changed=src");
-    println!("cargo::rerun-if-changed=LICENSE");
+    // The package for Rust hosts is one folder down.
+    let is_for_rust_host = env!("CARGO_PKG_NAME") == "fastclass-mlua";
+    if is_for_rust_host {
+        env::set_current_dir("..").unwrap();
+    }
+    for input in ["src", "LICENSE"] {
+        println!("cargo::rerun-if-changed={}", path::absolute(input).unwrap().display());
+    }
     write_bundle();
 
     let (version, sizes) = (lua_version::set(), "src/tracking/search/sizes.lua");
@@ -18,6 +24,7 @@ fn main() {
         println!("cargo::rustc-cfg=address_sanitizer");
     }
     match env::var("CARGO_CFG_TARGET_OS").as_deref() {
+        _ if is_for_rust_host => println!("cargo::rustc-cfg=rust_host\ncargo::rustc-cfg=linked_statically"),
         // Lua's symbols come from the host at load time.
         Ok("macos" | "ios") => println!("cargo::rustc-cdylib-link-arg=-Wl,-undefined,dynamic_lookup"),
         Ok("windows") => {}

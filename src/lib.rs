@@ -12,16 +12,21 @@ mod vm;
 
 use vm::Results;
 use vm::host::Unchecked;
+#[cfg(rust_host)]
+pub use vm::mlua_host::{enable_heap, preload};
 
-#[cfg(linked_statically)]
+#[cfg(all(linked_statically, not(rust_host)))]
 #[repr(C)]
 struct Registration(Option<&'static u8>, Option<extern "C-unwind" fn(Unchecked) -> Results>);
 
 /// Defines the function that `require` looks for, for each public module.
 macro_rules! entry_points {
     ($($symbol:ident: $public_name:literal => $internal_name:literal,)*) => {
+        #[cfg(rust_host)]
+        const MODULES: &[(&std::ffi::CStr, vm::mlua_host::EntryPoint)] = &[$(($public_name, $symbol),)*];
+
         /// For `include/fastclass.h`: an array of `luaL_Reg`, which ends with an empty one.
-        #[cfg(linked_statically)]
+        #[cfg(all(linked_statically, not(rust_host)))]
         #[allow(unsafe_code, non_upper_case_globals)]
         // SAFETY: the name has the library's own prefix.
         #[unsafe(no_mangle)]
@@ -31,7 +36,7 @@ macro_rules! entry_points {
         /// Stack: anything -> the module
         #[allow(unsafe_code)]
         // SAFETY: Lua reserves this name for the library that provides the module.
-        #[unsafe(no_mangle)]
+        #[cfg_attr(not(rust_host), unsafe(no_mangle))]
         extern "C-unwind" fn $symbol(lua: Unchecked) -> Results {
             lua.check_then(|lua| loader::open(lua, $internal_name))
         }

@@ -11,6 +11,10 @@ describe("the version in Cargo.toml", function()
     assert.equal(dev:gsub('"dev%-1"', '"' .. version .. '-1"'), read("rockspec/" .. rockspec))
   end)
 
+  it("is that of the package for Rust hosts", function()
+    assert.equal(version, read("rust/Cargo.toml"):match('\nversion = "(.-)"'))
+  end)
+
   it("is that of the mod's folders and of the changelog's newest release", function()
     for _, folder in ipairs({ "fastclass", "fastclass-client" }) do
       assert.equal(version, read("build/mods/" .. folder .. "/modinfo.lua"):match('\nversion = "(.-)"'))

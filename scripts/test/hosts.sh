@@ -14,3 +14,10 @@ export LUA_CPATH='build/luajit/?.so'
 timeout 60 nvim --headless --clean -c 'luafile examples/hosts/neovim.lua' -c 'qa!' | grep 'follows the prop'
 cc examples/hosts/embed.c $(pkg-config --cflags --libs lua5.4) -o build/embed
 LUA_CPATH='build/lua54/?.so' build/embed | grep 'volume is now 11'
+
+export CARGO_TARGET_DIR=$PWD/build/rust-host
+cd examples/hosts/rust
+cargo run --quiet | grep -E '^[1-9][0-9]* bytes are in the heap'
+for features in lua51,vendored lua54 lua55,vendored luajit,vendored; do
+  cargo test --quiet --no-default-features --features $features --test host
+done

@@ -126,7 +126,7 @@ pub fn is_luajit(lua: &mut Stack) -> bool {
 
 /// The state that Lua passes to an entry point.
 #[repr(transparent)]
-pub struct Unchecked<'call>(Stack<'call>);
+pub struct Unchecked<'call>(pub(super) Stack<'call>);
 
 impl<'call> Unchecked<'call> {
     /// Calls `open`, or raises an error if this build cannot run on the host. Stack: as for `open`

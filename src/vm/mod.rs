@@ -13,6 +13,8 @@ mod debug;
 mod heap;
 pub mod host;
 mod layout;
+#[cfg(rust_host)]
+pub mod mlua_host;
 mod scratch;
 pub mod self_check;
 mod stack;
