@@ -5,6 +5,7 @@ local chart = require("benches.chart")
 local read = require("lua_tests.support.originals").read
 
 local PAGE, CHART = "docs/performance.md", "docs/performance.svg"
+local PROGRAM_COLUMNS = { heap = "The heap", mimalloc = "mimalloc", memory = "Peak memory with the heap" }
 local suite = arg[1]
 
 local function write(path, text)
@@ -50,16 +51,19 @@ local function summarise(lines)
     if suite == "sweep" then
       name = engine == "heap" and lua .. ", with the heap" or ("%s, `%s`"):format(lua, engine)
     end
-    local row, named =
-      rows[name] or { count = 0, logarithms = 0 }, ("%.2f, %s"):format(tonumber(ratio), workload)
+    local row, named = rows[name] or { logarithms = 0 }, ("%.2f, %s"):format(tonumber(ratio), workload)
     rows[name] = row
     if workload == "enemies" then
       put(grid, name, "5,000 enemies", tonumber(ratio))
     else
       -- The workloads come from best to worst.
-      row.count, row.logarithms = row.count + 1, row.logarithms + math.log(tonumber(ratio))
+      row[#row + 1], row.logarithms = tonumber(ratio), row.logarithms + math.log(tonumber(ratio))
       row.best = row.best or named
-      put(grid, name, "Geometric mean", math.exp(row.logarithms / row.count))
+      if suite == "heap" then
+        put(grid, name, "Median", (row[math.ceil(#row / 2)] + row[math.floor(#row / 2) + 1]) / 2)
+      else
+        put(grid, name, "Geometric mean", math.exp(row.logarithms / #row))
+      end
       put(grid, name, "Lowest", named)
       put(grid, name, "Highest", row.best)
     end
@@ -81,6 +85,8 @@ for line in lines do
     name = "floor"
   elseif suite == "trace_limit" then
     row, column, figure = workload:gsub("_", " "), lua .. ", " .. contender, ratio
+  elseif suite == "programs" then
+    row, column = ("%s on %s"):format(workload, lua), PROGRAM_COLUMNS[contender]
   elseif suite == "ecs_scale" then
     figure = 1 / figure
   elseif contender ~= "fastclass" then
