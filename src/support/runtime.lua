@@ -6,8 +6,17 @@ local native = ...
 
 local runtime = {}
 
+---A program may define `setfenv` or remove `_VERSION`, but cannot change what the compiler makes of `_ENV`.
+---@return boolean
+local function is_since_lua52()
+  local _ENV = { pairs = false } -- luacheck: ignore
+  return pairs == false
+end
+
+runtime.is_since_lua52 = is_since_lua52()
+
 ---From Lua 5.2 on, a value under a weak key is held only while something else holds the key.
-runtime.has_ephemerons = not (host.is_luajit or host.has("setfenv") or host.version == "Lua 5.1")
+runtime.has_ephemerons = runtime.is_since_lua52
 
 ---LuaJIT's `jit.off`, and elsewhere a function that does nothing. A compiled trace keeps alive the closures that
 ---it has called, so modules whose closures hold a program's objects start with `jit_off(true, true)`.

@@ -11,10 +11,6 @@ runtime.jit_off(true, true)
 
 local getinfo = debug.getinfo
 
----True on Lua 5.2 and later, where `getinfo` returns a new copy of a long chunk name at each call.
----`has_ephemerons` is used only because it is true on the same versions.
-local COPIES_NAMES = runtime.has_ephemerons
-
 local chunks = {}
 
 ---Maps a key that identifies a chunk to a function from that chunk, whose chunk name is in `name_by_function`.
@@ -41,7 +37,7 @@ local function look_up(code)
   local name = name_by_function[function_by_key[key]]
   if name ~= copy then
     name, function_by_key[key] = copy, code
-  elseif COPIES_NAMES then
+  elseif runtime.is_since_lua52 then
     collector.note_garbage(#copy)
   end
   return name, info.linedefined

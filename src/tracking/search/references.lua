@@ -8,7 +8,7 @@ runtime.jit_off(true, true)
 ---@type table<string, any>
 local native = ...
 
-local metatable_of, get_environment = host.real_metatable, debug.getfenv
+local metatable_of, get_environment = host.real_metatable, not runtime.is_since_lua52 and debug.getfenv
 
 ---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.
 local MAX_NAMED_FRAMES = 200
@@ -20,6 +20,7 @@ local MAX_NAMED_FRAMES = 200
 local references = {
   IS_OBJECT = { table = true, ["function"] = true, userdata = true, thread = true },
   metatable_of = metatable_of,
+  get_environment = get_environment,
   status_of = coroutine.status or function(_) end,
   registry = native.registry or debug.getregistry and debug.getregistry(),
   light_userdata = native.light_userdata or debug.upvalueid and debug.upvalueid(ipairs, 1),

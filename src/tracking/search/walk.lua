@@ -11,7 +11,7 @@ local upvalues = require("support.upvalues")
 
 runtime.jit_off(true, true)
 
-local get_metatable, get_environment = references.metatable_of, debug.getfenv
+local get_metatable, get_environment = references.metatable_of, references.get_environment
 local IS_OBJECT, HAS_EPHEMERONS, LONG_STRING = references.IS_OBJECT, runtime.has_ephemerons, sizes.LONG_STRING
 local table_bytes = sizes.of_table_with
 
