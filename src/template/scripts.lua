@@ -3,6 +3,7 @@ local archetypes = require("template.archetypes")
 local compile = require("support.compile")
 local dialects = require("support.dialects")
 local host = require("support.host")
+local read_file = require("support.read_file")
 local is_callable = require("support.is_callable")
 local reload = require("template.reload")
 local set_global = require("support.globals")
@@ -65,12 +66,7 @@ end
 ---@param path string
 ---@return function chunk
 local function compile_file(path)
-  local file, problem = assert(host.open_file, "this host has no io.open")(path, "rb")
-  local source
-  if file then
-    source, problem = file:read("*a")
-    file:close()
-  end
+  local source, problem = read_file(path)
   if not source or source:find("^\27") then
     error(problem or "it is compiled, and only source is taken", 0)
   end

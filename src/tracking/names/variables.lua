@@ -1,5 +1,5 @@
 -- Finds the variable that a class was assigned to, by reading the source where it was defined.
-local host = require("support.host")
+local read_file = require("support.read_file")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
@@ -14,17 +14,8 @@ local LOOK_BACK = 3
 local function text_of(place)
   if not place.file then
     return not place.chunk:find("^=") and place.chunk or nil
-  elseif not host.open_file then
-    return nil
   end
-  -- The game's io.open raises for paths that it does not allow.
-  local opened, file = pcall(host.open_file, (place.file:gsub("\\", "/")), "rb")
-  if not (opened and file) then
-    return nil
-  end
-  local text = file:read("*a")
-  file:close()
-  return text
+  return (read_file(place.file))
 end
 
 ---@param line? string
