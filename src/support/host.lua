@@ -124,7 +124,8 @@ end
 ---@param position integer
 local function next_item(list, position)
   local item = list[position + 1]
-  if item ~= nil then
+  -- Comparing FFI data, even with nil, would call its `__eq`.
+  if item or item == false then
     return position + 1, item
   end
 end
@@ -145,7 +146,7 @@ local coroutine = copy_of("coroutine", {}, { "running", "status" })
 -- stylua: ignore
 local debug = copy_of("debug", {}, {
   "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "setupvalue",
-  "traceback", "upvalueid",
+  "setuservalue", "traceback", "upvalueid",
 })
 local math = copy_of("math", { "abs", "floor" }, { "tointeger", "type" })
 local string = copy_of("string", { "format" }, {})

@@ -9,11 +9,10 @@ local pairs, real_metatable = host.pairs, host.real_metatable
 ---@param metatable any
 ---@return boolean
 local function is_class(value, metatable)
-  return rawget(value, "is_a") ~= nil
-    and type(metatable) == "table"
-    and rawget(metatable, "__call") ~= nil
-    and rawget(value, "__index") ~= nil
-    and (rawget(value, "_ctor") or rawget(value, "is_instance")) ~= nil
+  local has_fields = rawget(value, "is_a")
+    and rawget(value, "__index")
+    and (rawget(value, "_ctor") or rawget(value, "is_instance"))
+  return has_fields and type(metatable) == "table" and rawget(metatable, "__call") and true or false
 end
 
 ---@param slots table an instance's `_`

@@ -3,7 +3,7 @@
 ---@param value any
 ---@return boolean
 local function is_class(value)
-  return type(value) == "table" and rawget(value, "__cname") ~= nil and rawget(value, "new") ~= nil
+  return type(value) == "table" and rawget(value, "__cname") and rawget(value, "new") and true or false
 end
 
 ---@type fastclass.Renew

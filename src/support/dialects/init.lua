@@ -7,7 +7,7 @@ local template = require("support.dialects.template")
 
 local real_metatable = require("support.host").real_metatable
 
----No function runs a metamethod of a table.
+---No function runs a metamethod of a table. Nor does any use `==` on a program's value, which for FFI data runs `__eq`.
 ---@class fastclass.Dialect
 ---@field is_class fun(value: table, metatable: table?): boolean
 ---@field class_of fun(object: any, metatable: table?): table? the class, if the object is an instance of one

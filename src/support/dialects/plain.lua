@@ -16,21 +16,24 @@ end
 ---@return boolean has_instances whether it is itself a class, and does not just forward to one
 local function is_class_as_metatable(metatable)
   local index = rawget(metatable, "__index")
-  return rawequal(index, metatable) or index ~= nil and real_metatable(metatable) ~= nil
+  return rawequal(index, metatable) or index and real_metatable(metatable) and true or false
 end
 
 ---@param value table
 ---@param metatable table?
 ---@return boolean
 local function is_class(value, metatable)
-  local index, is_callable = rawget(value, "__index"), metamethod(metatable, "__call") ~= nil
-  if index ~= nil then
-    return rawequal(index, value) or is_callable or type(index) == "function" or rawget(value, "new") ~= nil
+  local index, is_callable = rawget(value, "__index"), metamethod(metatable, "__call") and true
+  if index then
+    return rawequal(index, value)
+      or is_callable
+      or type(index) == "function"
+      or type(rawget(value, "new")) ~= "nil"
   elseif metatable and is_class_as_metatable(metatable) then
     return false
   elseif is_callable then
     -- An instance can be called too, if its class has `__call`. But it holds data, and inherits its methods.
-    return next(value) == nil or has_a_function(value) or not metamethod(metatable, "__index")
+    return type(next(value)) == "nil" or has_a_function(value) or not metamethod(metatable, "__index")
   end
   return type(rawget(value, "new")) == "function"
 end
@@ -39,12 +42,12 @@ end
 ---@param metatable table?
 ---@return table? class
 local function class_of(object, metatable)
-  local is_a_metatable = rawget(object, "__index") ~= nil or rawget(object, "__call") ~= nil
+  local is_a_metatable = rawget(object, "__index") or rawget(object, "__call")
   if not metatable or is_a_metatable then
     return nil
   end
   local index, first_key = rawget(metatable, "__index"), next(metatable)
-  local is_only_for_collector = (first_key == "__mode" or first_key == "__gc")
+  local is_only_for_collector = (rawequal(first_key, "__mode") or rawequal(first_key, "__gc"))
     and not next(metatable, first_key)
   if is_only_for_collector or rawequal(index, host.globals) or rawequal(object, host.globals) then
     return nil -- A weak table, one that waits to be finalized, or an environment.
@@ -83,7 +86,7 @@ return {
     local parent = parents(class)[1]
     for _, key in ipairs({ "__name", "name", "_name" }) do
       local name = rawget(class, key)
-      if type(name) == "string" and not (type(parent) == "table" and rawget(parent, key) == name) then
+      if type(name) == "string" and not (type(parent) == "table" and rawequal(rawget(parent, key), name)) then
         return name
       end
     end
