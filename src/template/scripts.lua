@@ -8,8 +8,6 @@ local is_callable = require("support.is_callable")
 local reload = require("template.reload")
 local set_global = require("support.globals")
 
-local assert = host.assert
-
 local BYTE_ORDER_MARK = "^\239\187\191"
 
 local scripts = {}
