@@ -7,7 +7,10 @@ local collector = {}
 local stops = 0
 
 ---`note_garbage` runs no collection until more than this many KB have been reported.
-local MIN_GARBAGE = 8192
+local MIN_GARBAGE = 2048
+
+---For each KB of garbage that was reported, `catch_up` does the work that this many KB of new objects would cause.
+local WORK_FOR_GARBAGE = 2
 
 ---How much garbage, in KB, callers have reported through `note_garbage` since the last collection.
 local garbage = 0
@@ -31,14 +34,22 @@ function collector.collect()
   end
 end
 
----Call this with the size of a large value that you have discarded. Inside `with_gc_stopped` such values pile up,
----so once they are half of the memory in use, this runs a full collection. That may call finalizers.
+---Call this with the size of what you have discarded. Inside `with_gc_stopped` that piles up, so once it is a quarter
+---of the memory in use, this runs a full collection. That may call finalizers.
 ---@param bytes integer
 function collector.note_garbage(bytes)
-  garbage = stops > 0 and garbage + bytes / 1024 or 0
+  garbage = garbage + bytes / 1024
   -- On Lua 5.4, `collectgarbage("count")` returns nil inside a finalizer.
-  if garbage > MIN_GARBAGE and garbage > (collectgarbage("count") or 0) / 2 then
+  if stops > 0 and garbage > MIN_GARBAGE and garbage > (collectgarbage("count") or 0) / 4 then
     collector.collect()
+  end
+end
+
+---For a search that pauses. Left alone, the collector would let the search's garbage double the memory in use.
+function collector.catch_up()
+  if garbage > MIN_GARBAGE / 8 and is_running() then
+    collectgarbage("step", math.floor(garbage * WORK_FOR_GARBAGE))
+    garbage = 0
   end
 end
 
@@ -50,7 +61,7 @@ end
 function collector.with_gc_stopped(work)
   local was_running = is_running()
   collectgarbage("stop")
-  stops = stops + 1
+  stops, garbage = stops + 1, 0
   local succeeded, result = pcall(work)
   stops = stops - 1
   if was_running then
@@ -69,6 +80,7 @@ end
 ---@return T
 function collector.run_search(options, search)
   if options.pause then
+    garbage = 0
     return search()
   end
   local result = collector.with_gc_stopped(search)

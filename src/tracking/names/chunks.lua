@@ -23,12 +23,17 @@ local name_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@type table<function, integer>
 local line_by_function = excluded.add(setmetatable({}, { __mode = "k" }))
 
----If we already have the same name, the new copy is dropped.
+---The size of a result of `debug.getinfo`.
+local INFO_BYTES = 400
+
+---Remembers only the chunk, so it suits a great many closures that are each asked about once.
 ---@param code function
----@return string name
----@return integer line
-local function look_up(code)
-  ---@cast getinfo -nil
+---@return string? name of its chunk, or nil without the `debug` library
+---@return integer? line
+function chunks.look_up(code)
+  if not getinfo then
+    return nil
+  end
   local info = getinfo(code, "S")
   local copy = info.source
   -- Lua would hash the whole name if it were the table key, so the key is the name's length and its two ends.
@@ -36,10 +41,10 @@ local function look_up(code)
   local key = #copy .. copy:sub(1, 100) .. copy:sub(-100)
   local name = name_by_function[function_by_key[key]]
   if name ~= copy then
-    name, function_by_key[key] = copy, code
-  elseif runtime.is_since_lua52 then
-    collector.note_garbage(#copy)
+    function_by_key[key], name_by_function[code] = code, copy
+    return copy, info.linedefined
   end
+  collector.note_garbage(INFO_BYTES + (runtime.is_since_lua52 and #copy + 2 * #key or 0))
   return name, info.linedefined
 end
 
@@ -47,8 +52,8 @@ end
 ---@return string? name of its chunk, or nil without the `debug` library
 ---@return integer? line
 function chunks.definition_of(code)
-  if getinfo and not name_by_function[code] then
-    name_by_function[code], line_by_function[code] = look_up(code)
+  if not line_by_function[code] then
+    name_by_function[code], line_by_function[code] = chunks.look_up(code)
   end
   return name_by_function[code], line_by_function[code]
 end
