@@ -1,7 +1,9 @@
 -- What a class is called, and where it or a function was defined.
 local chunks = require("tracking.names.chunks")
+local collector = require("tracking.collector")
 local dialects = require("support.dialects")
 local excluded = require("tracking.search.excluded")
+local find_holders = require("tracking.names.holders")
 local host = require("support.host")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
@@ -12,6 +14,8 @@ runtime.jit_off(true, true)
 
 ---How many wrappers a constructor is looked for under.
 local MAX_WRAPPERS = 16
+---Roughly what naming one class leaves behind, and how many nameless classes a describer remembers.
+local GARBAGE_OF_NAME, MAX_NAMELESS = 3000, 1000
 
 local names = { UNKNOWN = "unknown" }
 
@@ -52,9 +56,11 @@ local function places_of_methods(class, dialect)
   local library = type(metatable) == "table" and place_of(rawget(metatable, "__call")) or {}
   local from_library = {}
   for key, member in next, dialects.methods_of(dialect, class) do
-    local is_own = type(key) == "string" and type(member) == "function" and rawget(inherited, key) ~= member
+    local is_own = type(key) == "string"
+      and type(member) == "function"
+      and not rawequal(rawget(inherited, key), member)
     local place = is_own and place_of(member)
-    if place then
+    if place and not place.chunk:find("^=fastclass%.") then
       (place.chunk == library.chunk and from_library or places)[key] = place
     end
   end
@@ -144,6 +150,7 @@ local described = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@return fun(class: table): string, string describe gives a class's name and source
 function names.describer()
   local variable_at, globals, modules = variables.reader(), nil, nil
+  local holders, nameless, nameless_count = nil, {}, 0
 
   local function name_of(class)
     local source, dialect = names.source_of(class), dialects.of(class) or dialects.plain
@@ -160,15 +167,24 @@ function names.describer()
     end
     globals, modules = globals or keys_by_value(host.globals), modules or keys_by_value(host.package.loaded)
     local module = best_of(modules[class], source)
-    return best_of(globals[class], source) or module and module:match("[^./\\]*$") or source, source
+    local name = best_of(globals[class], source) or module and module:match("[^./\\]*$")
+    holders = holders or not name and find_holders() or nil
+    return name or holders and holders[class], source
   end
 
   return function(class)
-    if not described[class] then
+    local description = described[class] or nameless[class]
+    if not description then
+      collector.note_garbage(GARBAGE_OF_NAME)
       local name, source = name_of(class)
-      described[class] = { name = name, source = source }
+      description = { name = name or source, source = source }
+      if name then
+        described[class] = description
+      elseif nameless_count < MAX_NAMELESS then
+        nameless[class], nameless_count = description, nameless_count + 1
+      end
     end
-    return described[class].name, described[class].source
+    return description.name, description.source
   end
 end
 
