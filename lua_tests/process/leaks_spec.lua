@@ -88,15 +88,15 @@ describe("leaks", function()
     assert.equal("Boss Enemy Entity Middle ", output:gsub("1 (%a+) [^\n]*\n", "%1 "))
   end)
 
-  it("mentions errors on other libraries' objects only if there is no row", function()
+  it("says that the test raised, with a row or without", function()
     local output = leaks_of(
       "Strict = setmetatable({}, { __index = function() error('no', 0) end })",
       [[
       print(tracking.report(tracking.leaks(is_dead)):match("[^\n]*$"))
       Held = Dead("a")
-      print(tracking.report(tracking.leaks(is_dead)):match("%S*$"))]]
+      print(tracking.report(tracking.leaks(is_dead)):match("Held\n(.*)"))]]
     )
-    assert.equal("1 were taken for alive, as the test raised an error: no\nHeld\n", output)
+    assert.equal(("1 were taken for alive, as the test raised an error: no\n"):rep(2), output)
   end)
 
   it("finds what only a local holds, also from a coroutine where Lua can show it", function()
@@ -289,6 +289,7 @@ describe("scan", function()
       for number = 1, 50 do file:write(("local Kind%d = Class(function() end) Kept[%d] = Kind%d()\n"):format(number, number, number)) end
       file:write("return Class(function() end)")
       file:close()
+      file = nil
       function io.open(name, ...) opened = opened + (name == "gone/last.lua" and 1 or 0) return open(name == "gone/last.lua" and path or name, ...) end
       Kept, Class = {}, require("fastclass").Class
       Kept.last = (loadstring or load)(open(path):read("*a"), "@gone/last.lua")()()

@@ -130,9 +130,9 @@ describe("why", function()
     )
   end)
 
-  it("copes with a chain 300,000 tables long #slow", function()
+  it("gives the ends of a chain 300,000 tables long #slow", function()
     local chain = why("Chain = object for _ = 1, 300000 do Chain = { Chain } end")
-    assert.is_true(chain == "Chain" .. ("[1]"):rep(300000))
+    assert.equal("Chain" .. ("[1]"):rep(10) .. " ... " .. ("[1]"):rep(12), chain)
   end)
 
   it("wants an object", function()

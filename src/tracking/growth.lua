@@ -1,11 +1,14 @@
--- Compares two snapshots, and makes a row for each place that grew. There are three kinds of growth:
+-- Compares two snapshots, and makes a row for each place that grew. There are four kinds of growth:
 --
 -- - "entries": tables have more entries. Tables with alike chains, such as a list in every entity, are one row, and
 --   what some of them lost is taken from what the others gained.
 -- - "text": the strings that an object holds are longer.
+-- - "data": the same for its userdata and FFI data.
 -- - "links": a long chain is longer, as a linked list is, or a function that is wrapped again and again.
 local chains = require("tracking.search.chains")
 local dialects = require("support.dialects")
+local parts = require("tracking.search.parts")
+local pick_examples = require("tracking.search.examples")
 local references = require("tracking.search.references")
 local rows = require("tracking.rows")
 local runtime = require("support.runtime")
@@ -22,17 +25,26 @@ local MANY_NAMES = 8
 ---To estimate bytes, we measure SAMPLES of a table's new entries, and follow each through at most MAX_OBJECTS objects.
 local SAMPLES, MAX_OBJECTS = 16, 20000
 
+---How far below a member a table is still taken to belong to it.
+local MAX_STEPS_IN_MEMBER = 24
+---The kinds whose amount is in bytes.
+local IS_IN_BYTES = { text = true, data = true }
+---The work of grouping one chain, in the units of `count_work`.
+local WORK_FOR_CHAIN = 100
+
+---What happened to one object, as an example of all that changed alike.
 ---@class fastclass.Change
 ---@field object any
----@field kind "entries"|"text"|"links"
----@field amount number entries, bytes of text, or links; negative for a loss
----@field bytes? integer of the links
+---@field kind "entries"|"text"|"data"|"links"
+---@field amount number its entries, bytes or links; negative for a loss
+---@field total number the same for all
+---@field places integer how many objects it stands for
+---@field bytes integer of the links
 
 ---@class fastclass.Comparison
 ---@field walk fastclass.Walk
 ---@field before fastclass.Snapshot
 ---@field after fastclass.Snapshot
----@field pause fun()
 
 ---Estimates the earlier size of a table that the earlier snapshot lacks. It may have been too small to be remembered,
 ---or it may be a longer copy that has replaced another table.
@@ -52,34 +64,71 @@ local function inferred_entries(comparison, object, entries)
   end
 end
 
+---@param walk fastclass.Walk
+---@param value any
+---@return number? bytes if it is a string, a userdata or FFI data
+local function flat_size(walk, value)
+  if type(value) == "string" then
+    return sizes.STRING + #value
+  end
+  return (type(value) == "userdata" or type(value) == "cdata") and walk.bytes_of_block(value) or nil
+end
+
+---@param walk fastclass.Walk
+---@param holder any
+---@return any largest of the strings, userdata and FFI data that it holds
+---@return string? relation
+---@return any key
+local function largest_in(walk, holder)
+  local most, largest, its_relation, its_key = 0, nil, nil, nil
+  references.visit_all(holder, function(held, relation, key)
+    local bytes = flat_size(walk, held)
+    if bytes and bytes > most then
+      most, largest, its_relation, its_key = bytes, held, relation, key
+    end
+  end, walk.pause)
+  return largest, its_relation, its_key
+end
+
 ---@param comparison fastclass.Comparison
----@return fastclass.Change[]
+---@return { objects: any[], labels: string[], weights: number[], bytes: integer[] } changes the kind and amount of each
 local function find_changes(comparison)
-  local before, after, changes, has_changed, seen = comparison.before, comparison.after, {}, {}, 0
+  local walk, before, after = comparison.walk, comparison.before, comparison.after
+  local changes, count = { objects = {}, labels = {}, weights = {}, bytes = {} }, 0
   local function add(object, kind, amount, bytes)
-    local holder = comparison.walk.holder_of(object)
+    local holder = walk.holder_of(object)
     if amount ~= 0 and holder and holder ~= true then
-      changes[#changes + 1], has_changed[object] =
-        { object = object, kind = kind, amount = amount, bytes = bytes }, true
+      count = count + 1
+      changes.objects[count], changes.labels[count], changes.weights[count] = object, kind, amount
+      if bytes then
+        changes.bytes[count] = bytes
+      end
     end
   end
-
-  for object, entries in next, after.entries do
+  local function entries_gained(object)
+    local entries = after.entries[object] or 0
     local gain = entries
       - (before.entries[object] or inferred_entries(comparison, object, entries) or entries)
-    if gain ~= 0 and (math.abs(gain) >= FEW_FIELDS or not dialects.class_of(object)) then
-      add(object, "entries", gain)
-    end
-    seen = seen + 1
-    if seen % 2000 == 0 then
-      comparison.pause()
-    end
+    return gain ~= 0 and (math.abs(gain) >= FEW_FIELDS or not dialects.class_of(object)) and gain or 0
   end
+
+  for object in next, after.entries do
+    add(object, "entries", entries_gained(object))
+    walk.count_work()
+  end
+  -- Several functions may share the upvalue that holds a string.
+  local is_counted = {}
   for object, bytes in next, after.text_bytes do
     local old_bytes = before.text_bytes[object] or before.entries[object] and 0
-    if old_bytes and not has_changed[object] then
-      add(object, "text", bytes - old_bytes)
+    local largest = old_bytes
+      and bytes ~= old_bytes
+      and entries_gained(object) == 0
+      and largest_in(walk, object)
+    if largest and not is_counted[largest] then
+      is_counted[largest] = true
+      add(object, type(largest) == "string" and "text" or "data", bytes - old_bytes)
     end
+    walk.count_work()
   end
   for pattern, chain in next, after.long_chains do
     local old = before.long_chains[pattern] or { levels = 0, bytes = 0 }
@@ -91,47 +140,76 @@ local function find_changes(comparison)
 end
 
 ---@param comparison fastclass.Comparison
----@param change fastclass.Change
----@param link fastclass.Link
----@return number weight for a change in a sampled member, how many members of its group that one stands for
-local function weight_of(comparison, change, link)
-  local after = comparison.after
-  if change.kind ~= "entries" or after.entries[change.object] >= snapshot.LARGE then
-    return 1
-  end
-  for _, holder in ipairs(chains.path_to(link)) do
-    if holder.object and after.sample.weights[holder.object] then
-      return after.sample.weights[holder.object]
+---@param object table one whose entries have changed
+---@return number weight if it is in a sampled member, how many members of its group that one stands for
+local function weight_of(comparison, object)
+  local weights, at = comparison.after.sample.weights, object
+  for _ = 1, comparison.after.entries[object] < snapshot.LARGE and MAX_STEPS_IN_MEMBER or 0 do
+    if weights[at] or type(at) == "string" then
+      return weights[at] or 1
     end
+    at = comparison.walk.holder_of(at)
   end
   return 1
 end
 
----Adds a last link to the chain, for the longest string that the object holds.
+---@param comparison fastclass.Comparison
+---@param options fastclass.SearchOptions
+---@return fastclass.Change[] examples the largest first
+local function examples_of_changes(comparison, options)
+  local changes, examples, example_at = find_changes(comparison), {}, {}
+  pick_examples(comparison.walk, options, changes, function(position, example)
+    local object, kind, amount =
+      changes.objects[position], changes.labels[position], changes.weights[position]
+    if position == example then
+      example_at[position] =
+        { object = object, kind = kind, amount = amount, total = 0, places = 0, bytes = 0 }
+      examples[#examples + 1] = example_at[position]
+    end
+    local change = example_at[example]
+    change.total = change.total + amount * (kind == "entries" and weight_of(comparison, object) or 1)
+    change.places, change.bytes = change.places + 1, change.bytes + (changes.bytes[position] or 0)
+  end)
+  table.sort(examples, function(first, second)
+    return first.amount > second.amount
+  end)
+  return examples
+end
+
+---Adds a last link to the chain, for the largest string or userdata that the object holds.
+---@param walk fastclass.Walk
 ---@param link fastclass.Link
 ---@return fastclass.Link
-local function link_to_longest_string(link)
-  local longest = { object = "", holder = link, depth = link.depth + 1, head = link.head, text = "" }
-  references.visit_all(link.object, function(held, relation, key)
-    if type(held) == "string" and #held > #longest.object then
-      longest.object, longest.relation, longest.key = held, relation, key
-    end
-  end)
-  chains.name_step(longest)
-  return longest
+local function link_to_largest(walk, link)
+  local _, relation, key = largest_in(walk, link.object)
+  local last = { holder = link, depth = link.depth + 1, head = link.head, relation = relation, key = key }
+  chains.name_step(last)
+  return last
+end
+
+---@param source table
+---@return boolean
+local function is_a_list(source)
+  return type(rawget(source, 1)) ~= "nil"
 end
 
 ---Picks entries that are probably new: the last of a list, or those that the earlier snapshot does not know.
+---@param comparison fastclass.Comparison
 ---@param grown table
 ---@param gain number
----@param known table<table, integer>
 ---@return any[] keys
-local function sample_keys(grown, gain, known)
-  local keys = {}
-  for key, value in next, grown do
-    keys[#keys + 1] = not (known[key] or known[value]) and key or nil
-  end
-  local is_list, picked = rawget(grown, 1) ~= nil, {}
+local function sample_keys(comparison, grown, gain)
+  local keys, known, walk = {}, comparison.before.entries, comparison.walk
+  local has_weak_keys = references.weakness_of(references.metatable_of(grown))
+  parts.read(grown, walk.pause, function(step)
+    for key, value in step, grown do
+      -- A weak key is older than its entry, and an unreached one is garbage.
+      local is_old = known[value] or not has_weak_keys and known[key]
+      local is_garbage = has_weak_keys and not walk.holder_of(key) and references.is_collectable(key)
+      keys[#keys + 1] = not (is_old or is_garbage) and key or nil
+    end
+  end)
+  local is_list, picked = is_a_list(grown), {}
   local range = is_list and gain < #keys and gain or #keys
   local stride = range > SAMPLES and (range - range % SAMPLES) / SAMPLES or 1
   for position = #keys, #keys - range + 1, -stride do
@@ -151,7 +229,7 @@ local function bytes_through(comparison, holder, value)
       bytes = bytes + ((rawequal(held, value) or #held >= sizes.LONG_STRING) and sizes.STRING + #held or 0)
     elseif
       references.IS_OBJECT[type(held)]
-      and not is_counted[held]
+      and not (is_counted[held] or pending[MAX_OBJECTS])
       and rawequal(walk.holder_of(held), holder)
     then
       pending[#pending + 1], is_counted[held] = held, true
@@ -160,11 +238,14 @@ local function bytes_through(comparison, holder, value)
   add(value)
   for position = 1, MAX_OBJECTS do
     holder = pending[position]
-    if holder == nil then
+    if not holder then
       break
     end
-    bytes = bytes + (type(holder) == "table" and sizes.of_table(holder) or sizes.FUNCTION + sizes.UPVALUE)
-    references.visit_all(holder, add)
+    local own_bytes = type(holder) == "table" and sizes.of_table(holder, walk.pause)
+      or flat_size(walk, holder)
+    bytes = bytes + (own_bytes or sizes.FUNCTION + sizes.UPVALUE)
+    references.visit_all(holder, add, walk.pause)
+    walk.count_work(SAMPLES)
   end
   return bytes
 end
@@ -175,16 +256,14 @@ end
 ---@param largest fastclass.Change
 local function measure_entries(comparison, row, largest)
   local grown, bytes = largest.object, 0
-  local keys = sample_keys(grown, largest.amount, comparison.before.entries)
+  local keys = sample_keys(comparison, grown, largest.amount)
   row.samples = {}
   for position, key in ipairs(keys) do
     local value = rawget(grown, key)
     row.samples[position] = setmetatable({ key = key, value = value }, { __mode = "v" })
     bytes = bytes + bytes_through(comparison, grown, key) + bytes_through(comparison, grown, value)
-    comparison.pause()
   end
-  local each = (rawget(grown, 1) ~= nil and sizes.ITEM or sizes.NODE)
-    + (keys[1] ~= nil and bytes / #keys or 0)
+  local each = (is_a_list(grown) and sizes.ITEM or sizes.NODE) + (#keys > 0 and bytes / #keys or 0)
   row.bytes = rows.whole(row.count * each)
 end
 
@@ -192,31 +271,22 @@ end
 ---@param options fastclass.SearchOptions
 ---@return table[] groups each with its `amount`, and its `largest` change
 local function group_changes(comparison, options)
-  local changes, objects = find_changes(comparison), {}
   -- A group takes its chain from its first member, which should be the best example.
-  table.sort(changes, function(first, second)
-    return first.amount > second.amount
-  end)
+  local walk, changes, objects = comparison.walk, examples_of_changes(comparison, options), {}
   for position, change in ipairs(changes) do
     objects[position] = change.object
   end
-  comparison.pause()
 
-  local link_of, groups, has_string = chains.to(comparison.walk, objects, options, MANY_NAMES), {}, {}
+  local link_of, groups = chains.to(walk, objects, options, MANY_NAMES), {}
   for _, change in ipairs(changes) do
     local link = link_of[change.object]
-    link = change.kind == "text" and not link.is_lost and link_to_longest_string(link) or link
-    -- Several functions may share the upvalue that holds a string.
-    if not (link.is_lost or has_string[link.object]) then
+    if not link.is_lost then
+      link = IS_IN_BYTES[change.kind] and link_to_largest(walk, link) or link
       local group = chains.group_of(groups, link, change.kind)
-      group.largest, group.places = group.largest or change, (group.places or 0) + 1
-      group.amount = (group.amount or 0) + change.amount * weight_of(comparison, change, link)
-      group.bytes = (group.bytes or 0) + (change.bytes or 0)
-      if change.kind == "text" then
-        has_string[link.object], link.object = true, nil
-      end
+      group.largest, group.places = group.largest or change, (group.places or 0) + change.places
+      group.amount, group.bytes = (group.amount or 0) + change.total, (group.bytes or 0) + change.bytes
     end
-    comparison.pause()
+    walk.count_work(WORK_FOR_CHAIN)
   end
   return groups
 end
@@ -227,7 +297,7 @@ end
 local function row_of(comparison, group)
   local row = chains.row_of(group)
   row.kind, row.count, row.bytes = group.largest.kind, rows.whole(group.amount), group.bytes
-  if row.kind == "text" then
+  if IS_IN_BYTES[row.kind] then
     row.count, row.bytes = group.places, group.amount
   elseif row.kind == "entries" then
     measure_entries(comparison, row, group.largest)
@@ -242,7 +312,7 @@ end
 ---@param functions function[]
 ---@return fastclass.Row[]
 return function(walk, before, after, options, functions)
-  local comparison = { walk = walk, before = before, after = after, pause = options.pause or function() end }
+  local comparison = { walk = walk, before = before, after = after }
   local list, examples = {}, {}
   for _, group in ipairs(group_changes(comparison, options)) do
     local row = group.amount >= 1 and row_of(comparison, group)
@@ -259,5 +329,12 @@ return function(walk, before, after, options, functions)
   for position, row in ipairs(list) do
     still_held[#still_held + 1] = not link_of[examples[position]].is_lost and row or nil
   end
+  rows.if_empty[still_held] = "No table, string, userdata or long chain that both scans reached has grown.\nLeft out: "
+    .. ("a small table or an instance that gained under %d entries and %d KB; "):format(
+      FEW_FIELDS,
+      MANY_BYTES / 1024
+    )
+    .. "the room that an emptied table keeps"
+    .. (after.size_of and "." or "; memory outside Lua (give scan the option size_of).")
   return rows.finished(still_held)
 end

@@ -20,5 +20,5 @@ return {
   chain_to = leaks.chain_to,
   source_of = require("tracking.names").source_of,
   diff = rows.diff,
-  report = rows.report,
+  report = require("tracking.report"),
 }

@@ -2,8 +2,10 @@
 local chains = require("tracking.search.chains")
 local collector = require("tracking.collector")
 local dialects = require("support.dialects")
+local host = require("support.host")
 local names = require("tracking.names")
 local new_recogniser = require("tracking.search.instances")
+local pick_examples = require("tracking.search.examples")
 local references = require("tracking.search.references")
 local roots = require("tracking.search.roots")
 local rows = require("tracking.rows")
@@ -12,6 +14,9 @@ local runtime = require("support.runtime")
 runtime.jit_off(true, true)
 
 local leaks = {}
+
+---The work of grouping one chain, in the units of `count_work`.
+local WORK_FOR_CHAIN = 100
 
 ---Walks everything, and lists the functions on the way if `options.review` will want them.
 ---@param walk fastclass.Walk
@@ -70,7 +75,7 @@ function leaks.why(object, ignore)
       local walk = new_walk_to(object, options)
       traverse(walk, options, callers)
       return walk.holder_of(object)
-        and chains.text(chains.path_to(chains.to(walk, { object }, options)[object], true))
+        and chains.text(chains.path_to(chains.to(walk, { object }, options)[object]))
     end)
   )
 end
@@ -104,59 +109,75 @@ function leaks.chain_to(object, options)
   )
 end
 
----A dead object that something alive holds.
+---A dead object that something alive holds, as an example of all that are held alike.
 ---@class fastclass.Cause
+---@field object table
 ---@field label string
----@field count integer itself, and the dead objects that only dead ones hold
----@field bytes integer of all that only it holds
+---@field count integer those objects, and the dead objects that only dead ones hold
+---@field bytes integer of all that only they hold
 
 ---Walks as far as the dead objects, and only then through each. So those that are met first are the causes.
 ---@param walk fastclass.Walk
 ---@param options fastclass.SearchOptions
 ---@param callers fastclass.Root[]
 ---@param label_of fun(object: table, metatable: table?): string? nil for an object that is alive
----@return table[] objects
----@return table<table, fastclass.Cause> causes
+---@return fastclass.Cause[] causes
 ---@return function[] functions
 local function find_causes(walk, options, callers, label_of)
-  local objects, causes = {}, {}
-  local function note_cause(object, metatable)
+  local found, causes, start, inner_count = { objects = {}, labels = {} }, {}, nil, 0
+  local function stop_at_dead(object, metatable)
     local label = label_of(object, metatable)
     if label then
-      objects[#objects + 1], causes[object] = object, { label = label, count = 1, bytes = 0 }
+      local position = #found.objects + 1
+      found.objects[position], found.labels[position] = object, label
       return true
     end
   end
-  walk.on_instance = note_cause
+  local function count_dead(object, metatable)
+    if not rawequal(object, start) and label_of(object, metatable) then
+      inner_count = inner_count + 1
+    end
+  end
+  walk.on_instance = stop_at_dead
   local functions = traverse(walk, options, callers)
 
-  for _, start in ipairs(objects) do
-    local cause, bytes_before = causes[start], walk.bytes
-    function walk.on_instance(object, metatable)
-      if not rawequal(object, start) and label_of(object, metatable) then
-        cause.count = cause.count + 1
+  while found.objects[1] do
+    local cause_at = {}
+    walk.on_instance = count_dead
+    pick_examples(walk, options, found, function(position, example)
+      start, inner_count = found.objects[position], 0
+      if position == example then
+        causes[#causes + 1] = { object = start, label = found.labels[position], count = 0, bytes = 0 }
+        cause_at[position] = causes[#causes]
       end
-    end
-    walk.run_from(start)
-    cause.bytes = walk.bytes - bytes_before
+      local cause, bytes_before = cause_at[example], walk.bytes
+      walk.run_from(start)
+      cause.count, cause.bytes = cause.count + 1 + inner_count, cause.bytes + walk.bytes - bytes_before
+    end)
+    -- The dead objects may have had weak tables.
+    found, walk.on_instance = { objects = {}, labels = {} }, stop_at_dead
+    walk.run_from_weak_entries()
   end
-  return objects, causes, functions
+  return causes, functions
 end
 
 ---@param walk fastclass.Walk
----@param objects table[]
----@param causes table<table, fastclass.Cause>
+---@param causes fastclass.Cause[]
 ---@param options fastclass.SearchOptions
 ---@return fastclass.Row[]
-local function rows_of(walk, objects, causes, options)
+local function rows_of(walk, causes, options)
+  local objects = {}
+  for position, cause in ipairs(causes) do
+    objects[position] = cause.object
+  end
   local link_of, groups, list = chains.to(walk, objects, options), {}, {}
-  for _, object in ipairs(objects) do
-    if not link_of[object].is_lost then
-      local cause = causes[object]
-      local group = chains.group_of(groups, link_of[object], cause.label)
+  for _, cause in ipairs(causes) do
+    if not link_of[cause.object].is_lost then
+      local group = chains.group_of(groups, link_of[cause.object], cause.label)
       group.label, group.count, group.bytes =
         cause.label, (group.count or 0) + cause.count, (group.bytes or 0) + cause.bytes
     end
+    walk.count_work(WORK_FOR_CHAIN)
   end
   for position, group in ipairs(groups) do
     local row = chains.row_of(group)
@@ -165,13 +186,37 @@ local function rows_of(walk, objects, causes, options)
   return rows.finished(list)
 end
 
----@alias fastclass.Failures { count: integer, first?: string }
+---@param walk fastclass.Walk
+---@param object table one that is no instance
+---@param metatable table?
+---@return boolean
+local function is_plain_table(walk, object, metatable)
+  -- A trace has the pattern of each table literal that it runs.
+  return not (
+    metatable
+    or rawequal(walk.holder_of(object), roots.TRACE)
+    or rawequal(object, host.globals)
+    or dialects.of(object)
+  )
+end
 
----@param failures fastclass.Failures
----@return string?
-local function note_on(failures)
-  local form = "%d were taken for alive, as the test raised an error: %s"
-  return failures.count > 0 and form:format(failures.count, rows.cell(failures.first or "?")) or nil
+---@param options fastclass.SearchOptions
+---@param asked integer
+---@return string
+local function nothing_found(options, asked)
+  local left_out = { "userdata" }
+  left_out[#left_out + 1] = not options.plain
+      and "tables without a metatable (set options.plain to ask about them)"
+    or nil
+  left_out[#left_out + 1] = options.ignore and "what only the ignored holders hold" or nil
+  if options.pause then
+    left_out[#left_out + 1] = "what only the locals of running functions hold"
+  elseif roots.is_main_thread_hidden() then
+    left_out[#left_out + 1] =
+      "the locals of the main thread, which this Lua does not show a coroutine; search from there"
+  end
+  local form = "No leaks: none of the %d %s that the program can reach is dead.\nLeft out: %s"
+  return form:format(asked, options.plain and "tables" or "instances", table.concat(left_out, "; "))
 end
 
 ---@param is_dead fun(instance: table): any
@@ -186,31 +231,30 @@ function leaks.leaks(is_dead, options)
   return (
     collector.run_search(options, function()
       local walk, class_of, describe = roots.new_walk(options), new_recogniser(), names.describer()
-      -- A test is written for the program's own classes, so it may well raise on other tables with a metatable.
-      local failures, foreign_failures = { count = 0 }, { count = 0 }
-      local objects, causes, functions = find_causes(walk, options, callers, function(object, metatable)
-        local class, dialect = class_of(object, metatable)
-        if not class then
+      local asked, failures, first_failure = 0, 0, nil
+      walk.has_plain_instances = options.plain
+      local causes, functions = find_causes(walk, options, callers, function(object, metatable)
+        local class = class_of(object, metatable)
+        if not (class or options.plain and is_plain_table(walk, object, metatable)) then
           return nil
         end
+        asked = asked + 1
         local succeeded, verdict = pcall(is_dead, object)
         if not succeeded then
-          local kind = dialect ~= dialects.plain and failures or foreign_failures
-          kind.count, kind.first = kind.count + 1, kind.first or type(verdict) == "string" and verdict or nil
+          failures, first_failure =
+            failures + 1, first_failure or type(verdict) == "string" and verdict or nil
         elseif verdict then
-          return type(verdict) == "string" and verdict or (describe(class))
+          return type(verdict) == "string" and verdict or class and describe(class) or "table"
         end
       end)
 
       local list = reviewed(function()
-        return rows_of(walk, objects, causes, options)
+        return rows_of(walk, causes, options)
       end, options, functions)
-      rows.notes[list] = note_on(failures)
-      if not (list[1] or rows.notes[list]) then
-        local is_blind = not options.pause and roots.is_main_thread_hidden()
-        rows.notes[list] = note_on(foreign_failures)
-          or is_blind and "this Lua does not show a coroutine the locals of the main thread; search from there"
-          or nil
+      rows.if_empty[list] = nothing_found(options, asked)
+      if failures > 0 then
+        local form = "%d were taken for alive, as the test raised an error: %s"
+        rows.notes[list] = form:format(failures, rows.cell(first_failure or "?"))
       end
       return list
     end)

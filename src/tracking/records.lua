@@ -186,6 +186,8 @@ function records.census()
           list[#list + 1] = { class = class, name = name, source = source, count = count }
         end
       end
+      rows.if_empty[list] =
+        "No recorded instance is alive.\nLeft out: those from before start(), and those that fastclass did not make."
       return rows.finished(list)
     end)
   )

@@ -1,4 +1,4 @@
--- The lists of rows that tracking returns: their order, their difference and their text.
+-- The lists of rows that tracking returns: their order, their difference, and what a report says beside them.
 local excluded = require("tracking.search.excluded")
 local runtime = require("support.runtime")
 
@@ -14,7 +14,7 @@ runtime.jit_off(true, true)
 ---@field chain? string
 ---@field is_merged? true whether it counts the instances of several metatables
 ---@field steps? table[]
----@field kind? "entries"|"text"|"links"
+---@field kind? "entries"|"text"|"data"|"links"
 ---@field samples? { key: any, value: any }[]
 
 local rows = {}
@@ -22,6 +22,10 @@ local rows = {}
 ---What `report` adds under a list.
 ---@type table<fastclass.Row[], string>
 rows.notes = setmetatable({}, { __mode = "k" })
+
+---What `report` says in place of an empty list: what was searched, and what was left out.
+---@type table<fastclass.Row[], string>
+rows.if_empty = setmetatable({}, { __mode = "k" })
 
 ---Raises at the caller of the public function, unless the value is a table.
 ---@param value any
@@ -80,6 +84,9 @@ function rows.diff(before, after)
       }
     end
   end
+  rows.if_empty[growth] = ("Nothing has more instances than before, among %d classes and types.\n"):format(
+    #after
+  ) .. "Left out: strings, functions and tables without a metatable. grown() compares those, between two scans."
   return rows.finished(growth)
 end
 
@@ -87,46 +94,6 @@ end
 ---@return string text on one line
 function rows.cell(value)
   return value == nil and "" or (tostring(value):gsub("%c", " "))
-end
-
----@param list fastclass.Row[]
----@param limit? integer
----@return string
-function rows.report(list, limit)
-  rows.expect_table(list, "the rows of census(), scan(), diff(), leaks() or grown()")
-  if limit ~= nil and not (type(limit) == "number" and limit >= 0) then
-    error("expected the most rows to show, as a number that is not negative", 2)
-  end
-  local first, shown = list[1] or { name = "" }, {}
-  for position, row in ipairs(list) do
-    rows.expect_table(row, "a row")
-    shown[position] = position <= (limit or position) and row or nil
-  end
-
-  local columns = {}
-  for _, key in ipairs({ "count", "bytes", "name", "source", "chain" }) do
-    columns[#columns + 1] = (first[key] or key == "count" or key == "source") and key or nil
-  end
-  local heading = { count = "count", bytes = "bytes", name = "class", source = "source", chain = "chain" }
-  heading.name = first.chain and "name" or heading.name
-  table.insert(shown, 1, heading)
-
-  local lines = {}
-  for place, key in ipairs(columns) do
-    local width = 0
-    for _, row in ipairs(place < #columns and shown or {}) do
-      width = #rows.cell(row[key]) > width and #rows.cell(row[key]) or width
-    end
-    for position, row in ipairs(shown) do
-      local text = rows.cell(row[key])
-      local padding = (" "):rep(width - #text)
-      text = (key == "count" or key == "bytes") and padding .. text or text .. padding
-      lines[position] = place == 1 and text or lines[position] .. "  " .. text
-    end
-  end
-  lines[#lines + 1] = #list >= #shown and ("and %d more"):format(#list - #shown + 1) or nil
-  lines[#lines + 1] = rows.notes[list]
-  return table.concat(lines, "\n")
 end
 
 return rows

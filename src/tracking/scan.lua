@@ -1,4 +1,5 @@
 -- `scan` counts the instances that are alive, by walking the heap, and `grown` says what grew between two scans.
+local blocks = require("tracking.search.blocks")
 local collector = require("tracking.collector")
 local dialects = require("support.dialects")
 local excluded = require("tracking.search.excluded")
@@ -26,10 +27,11 @@ local growth_found = excluded.add(setmetatable({}, { __mode = "k" }))
 ---@param instance table
 ---@param class table
 ---@param dialect fastclass.Dialect?
+---@param pause? fun()
 ---@return integer bytes of the instance and its slots
-local function bytes_of(instance, class, dialect)
+local function bytes_of(instance, class, dialect, pause)
   local bytes, slots =
-    sizes.of_table(instance), dialect and dialect.slots_of and dialect.slots_of(instance, class)
+    sizes.of_table(instance, pause), dialect and dialect.slots_of and dialect.slots_of(instance, class)
   if slots then
     bytes = bytes + sizes.of_table(slots)
     for _, slot in next, slots do
@@ -39,15 +41,53 @@ local function bytes_of(instance, class, dialect)
   return bytes
 end
 
----@param tallies table<table, table> by class
----@param pause? fun()
+---What a scan has counted, by class or type. Each is a table of its own, as there may be as many classes as instances.
+---@class fastclass.Tallies
+---@field counts table<table, integer> only for those that are surely classes: a proxy may have a metatable to itself
+---@field bytes table<table, number>
+---@field types table<table, { name: string, source: string }> of userdata and FFI data
+
+---@param walk fastclass.Walk
+---@return fastclass.Tallies
+local function start_counting(walk)
+  local counts, bytes, types = {}, {}, {}
+  local class_of, type_of, note_block = new_recogniser(), blocks.classifier(walk.pause), walk.on_block
+  function walk.on_instance(object, metatable)
+    local class, dialect = class_of(object, metatable)
+    if not class then
+      return
+    elseif bytes[class] or dialect ~= dialects.plain or rawequal(rawget(class, "__index"), class) then
+      counts[class] = (counts[class] or bytes[class] and 1 or 0) + 1
+    end
+    bytes[class] = bytes_of(object, class, dialect, walk.pause) + (bytes[class] or 0)
+  end
+  function walk.on_block(block, size)
+    local class, name = type_of(block)
+    if class then
+      types[class] = types[class] or { name = name, source = type(block) }
+      counts[class], bytes[class] = (counts[class] or 0) + 1, (bytes[class] or 0) + size
+    end
+    if note_block then
+      note_block(block, size)
+    end
+  end
+  return { counts = counts, bytes = bytes, types = types }
+end
+
+---@param walk fastclass.Walk
+---@param tallies fastclass.Tallies
 ---@return fastclass.Row[]
-local function rows_of(tallies, pause)
+local function rows_of(walk, tallies)
   local list, describe, by_name = {}, names.describer(), {}
-  for class, tally in next, tallies do
-    local name, source = describe(class)
-    -- Proxies each have a metatable of their own. Those of one name and source share a row.
-    local key = tally.is_known and class or name .. "\n" .. source
+  for class, bytes in next, tallies.bytes do
+    local name, source
+    if tallies.types[class] then
+      name, source = tallies.types[class].name, tallies.types[class].source
+    else
+      name, source = describe(class)
+    end
+    -- Proxies of one name and source share a row.
+    local key = tallies.counts[class] and class or name .. "\n" .. source
     local row = by_name[key]
     if row then
       row.is_merged = true
@@ -55,11 +95,13 @@ local function rows_of(tallies, pause)
       row = { class = class, name = name, source = source, count = 0, bytes = 0 }
       by_name[key], list[#list + 1] = row, row
     end
-    row.count, row.bytes = row.count + tally.count, row.bytes + tally.bytes
-    if pause then
-      pause()
+    row.count, row.bytes = row.count + (tallies.counts[class] or 1), row.bytes + bytes
+    if walk.pause then
+      walk.pause()
     end
   end
+  rows.if_empty[list] =
+    "The program can reach no instance, userdata or FFI data.\nLeft out: tables without a metatable."
   return rows.finished(list)
 end
 
@@ -72,21 +114,13 @@ function scan.scan(options)
   local callers = roots.of_callers(options)
   return (
     collector.run_search(options, function()
-      local walk, class_of, tallies = roots.new_walk(options), new_recogniser(), {}
+      local walk = roots.new_walk(options)
       local after, functions, finish_snapshot = snapshot.start(walk, options)
-      function walk.on_instance(object, metatable)
-        local class, dialect = class_of(object, metatable)
-        if class then
-          local tally = tallies[class] or { count = 0, bytes = 0 }
-          tallies[class], tally.count, tally.bytes =
-            tally, tally.count + 1, tally.bytes + bytes_of(object, class, dialect)
-          tally.is_known = dialect ~= dialects.plain or tally.count > 1 or rawget(class, "__index") == class
-        end
-      end
+      local tallies = start_counting(walk)
       roots.traverse(walk, options, callers, after.sample, before and before.sample.weights)
       finish_snapshot()
 
-      local list = rows_of(tallies, options.pause)
+      local list = rows_of(walk, tallies)
       snapshots[list] = after
       if before then
         local since = setmetatable({ before }, { __mode = "v" })
@@ -115,6 +149,7 @@ function scan.grown(earlier, later, options)
   return (
     collector.run_search(options, function()
       local walk = roots.new_walk(options)
+      walk.size_of = walk.size_of or after.size_of
       roots.traverse(walk, options, callers, { weights = {} })
       return find_growth(walk, before, after, options, {})
     end)

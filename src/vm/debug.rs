@@ -40,6 +40,11 @@ impl<A: Access> Stack<'_, A> {
         false
     }
 
+    /// `None` unless the value is a full userdata.
+    pub fn userdata_bytes(&self, index: Index) -> Option<usize> {
+        (self.kind(index) == Kind::Userdata).then(|| api!(self, lua_rawlen, index))
+    }
+
     /// Stack: -> the running thread if it is the main one, or nothing
     pub fn push_thread_if_main(&mut self) -> bool {
         self.reserve(1);

@@ -47,10 +47,10 @@ macro_rules! weak_functions {
 }
 
 weak_functions! {
-    not(since_lua52) => lua_call lua_pcall lua_equal lua_getfenv lua_tonumber luaL_loadbuffer;
+    not(since_lua52) => lua_call lua_pcall lua_equal lua_getfenv lua_objlen lua_tonumber luaL_loadbuffer;
     not(since_lua53) => lua_insert lua_replace;
     not(since_lua54) => lua_newuserdata;
-    since_lua52 => lua_callk lua_pcallk lua_absindex lua_compare lua_tonumberx luaL_loadbufferx;
+    since_lua52 => lua_callk lua_pcallk lua_absindex lua_compare lua_rawlen lua_tonumberx luaL_loadbufferx;
     all(since_lua52, not(since_lua54)) => lua_getuservalue;
     since_lua53 => lua_rotate lua_copy lua_isyieldable luaL_checkversion_;
     since_lua54 => lua_getiuservalue lua_newuserdatauv;

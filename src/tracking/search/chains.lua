@@ -16,14 +16,17 @@ local END_STEPS = 12
 ---If this many string keys of one plain table lead to the objects, they are taken for data, such as players' names,
 ---and not for fields. Their chains then make one row.
 local MANY_NAMES = 3
+local REMEMBERED_EVERY = 64
 local WEAK_VALUES = { __mode = "v" }
+local GAP = { text = " ... ", relation = "gap" }
 
 ---One object on a chain. Chains that start alike share their links, so the links form a tree.
 ---@class fastclass.Link
 ---@field object any
----@field holder? fastclass.Link
+---@field holder? fastclass.Link where the middle of a long chain is left out, the last link before the gap
 ---@field held? table<any, fastclass.Link> the links below it, by their objects
 ---@field depth integer
+---@field order? integer among links of one depth
 ---@field head fastclass.Link its holder at depth END_STEPS, or itself if it is no deeper
 ---@field text? string the words that lead to it from its holder; nil if the holder no longer has it
 ---@field relation? string
@@ -40,27 +43,66 @@ local WEAK_VALUES = { __mode = "v" }
 local chains = {}
 
 ---@param walk fastclass.Walk
+---@return fun(object: any): integer, any locate gives an object's depth, and its holder at depth END_STEPS if it is deeper
+local function new_locator(walk)
+  -- Many objects may hang on one long chain, so some of its objects are remembered.
+  local depths, heads = {}, {}
+  return function(object)
+    local known, depth = object, 0
+    while type(known) ~= "string" and not depths[known] do
+      known, depth = walk.holder_of(known), depth + 1
+      walk.count_work()
+    end
+    local known_depth, head, at = depths[known] or 0, heads[known] or {}, object
+    for own_depth = known_depth + depth, known_depth + 1, -1 do
+      if own_depth == END_STEPS then
+        head.object = at
+      elseif own_depth % REMEMBERED_EVERY == 0 then
+        depths[at], heads[at] = own_depth, head
+      end
+      at = walk.holder_of(at)
+      walk.count_work()
+    end
+    return known_depth + depth, head.object
+  end
+end
+
+---Makes links for both ends of each object's chain.
+---@param walk fastclass.Walk
 ---@param objects any[]
 ---@return table<any, fastclass.Link> link_of
 ---@return fastclass.Link[] in_order each after its holder
 local function link_up(walk, objects)
-  local link_of, in_order = {}, {}
-  for _, object in ipairs(objects) do
-    local missing, at = {}, object
-    while type(at) ~= "string" and not link_of[at] do
-      missing[#missing + 1], at = at, walk.holder_of(at)
-    end
-    local holder = link_of[at]
-    for position = #missing, 1, -1 do
-      local link = { object = missing[position], holder = holder, depth = holder and holder.depth + 1 or 1 }
-      link.head = link.depth <= END_STEPS and link or holder.head
-      if holder then
-        holder.held = holder.held or {}
-        holder.held[link.object] = link
-      else
-        link.text, link.relation = at, "root"
+  local link_of, in_order, head_of, locate = {}, {}, {}, new_locator(walk)
+  local function add_links(object, depth, steps, head)
+    for own_depth = depth, depth > steps and depth - steps + 1 or 1, -1 do
+      if not link_of[object] then
+        link_of[object], head_of[object] = { object = object, depth = own_depth, order = #in_order }, head
+        in_order[#in_order + 1] = link_of[object]
       end
-      link_of[link.object], in_order[#in_order + 1], holder = link, link, link
+      object = walk.holder_of(object)
+    end
+  end
+  for _, object in ipairs(objects) do
+    local depth, head = locate(object)
+    add_links(object, depth, END_STEPS + 1, head)
+    add_links(head, head and END_STEPS or 0, END_STEPS)
+    walk.count_work(END_STEPS)
+  end
+  table.sort(in_order, function(first, second)
+    return first.depth < second.depth or first.depth == second.depth and first.order < second.order
+  end)
+
+  for _, link in ipairs(in_order) do
+    local above = walk.holder_of(link.object)
+    link.head, link.holder = link.depth <= END_STEPS and link or link_of[head_of[link.object]], link_of[above]
+    if link.holder then
+      link.holder.held = link.holder.held or {}
+      link.holder.held[link.object] = link
+    elseif link.depth == 1 then
+      link.text, link.relation = above, "root"
+    else
+      link.holder, link.text, link.relation = link.head, GAP.text, GAP.relation
     end
   end
   return link_of, in_order
@@ -78,12 +120,12 @@ function chains.name_step(link)
 end
 
 ---Finds the keys and names of all the links below this one, in one pass over its object.
+---@param walk fastclass.Walk
 ---@param link fastclass.Link
----@param filter? function
 ---@param source_of fun(code: any): string?
 ---@param many_names integer
-local function name_steps(link, filter, source_of, many_names)
-  local named = {}
+local function name_steps(walk, link, source_of, many_names)
+  local named, filter = {}, walk.filters[link.object]
   references.visit_all(link.object, function(held, relation, key, frame)
     local child = link.held[held]
     if not child or child.text or filter and filter(held, relation, key) then
@@ -92,7 +134,7 @@ local function name_steps(link, filter, source_of, many_names)
     child.relation, child.key, child.frame_source = relation, key, frame and source_of(frame)
     chains.name_step(child)
     named[#named + 1] = relation == "field" and type(key) == "string" and child or nil
-  end)
+  end, walk.pause)
   local has_fixed_names = not link.holder or link.class or rawequal(link.object, host.package.loaded)
   for _, child in ipairs(named) do
     child.is_data = not has_fixed_names and (child.is_data or #named >= many_names)
@@ -128,8 +170,9 @@ local function describe_links(walk, in_order, options, many_names)
       link.source or holder.nearest, is_preferred and link.source or holder.preferred
     link.mark = options.distinguish and options.distinguish(object) or holder.mark
     if link.held then
-      name_steps(link, walk.filters[object], source_of, many_names)
+      name_steps(walk, link, source_of, many_names)
     end
+    walk.count_work(END_STEPS)
   end
 end
 
@@ -142,7 +185,8 @@ end
 local function relocate(walk, link_of, in_order)
   local searched, has_found_any = {}, false
   local function search_beside(anchor)
-    if not anchor or searched[anchor] or type(anchor.object) ~= "table" then
+    -- A deeper one may have holders without links, and making one of those its child would close a loop.
+    if not anchor or searched[anchor] or type(anchor.object) ~= "table" or anchor.depth > END_STEPS then
       return
     end
     searched[anchor] = true
@@ -157,8 +201,9 @@ local function relocate(walk, link_of, in_order)
           walk.set_holder(held, list)
           has_found_any = true
         end
-      end)
-    end)
+      end, walk.pause)
+      walk.count_work()
+    end, walk.pause)
   end
   for _, link in ipairs(in_order) do
     if link.is_lost and not link.holder.is_lost then
@@ -190,13 +235,10 @@ function chains.source_of(link)
   return link.holder and (link.holder.preferred or link.holder.nearest) or names.UNKNOWN
 end
 
-local GAP = { text = " ... ", relation = "gap" }
-
 ---@param link fastclass.Link
----@param is_whole? boolean
----@return fastclass.Link[] links from the root to it; unless `is_whole`, without the middle of a long chain
-function chains.path_to(link, is_whole)
-  local is_cut = not is_whole and link.depth > 2 * END_STEPS + 1
+---@return fastclass.Link[] links from the root to it, without the middle of a long chain
+function chains.path_to(link)
+  local is_cut = link.depth > 2 * END_STEPS + 1
   local path, at = {}, link
   for position = is_cut and 2 * END_STEPS + 1 or link.depth, 1, -1 do
     if is_cut and position == END_STEPS + 1 then
@@ -212,11 +254,22 @@ end
 ---@param is_folded? table<integer, boolean> the positions to write as `[*]`
 ---@return string
 function chains.text(path, is_folded)
-  local words = {}
+  local words, remark = {}, ""
   for position, link in ipairs(path) do
-    words[position] = is_folded and is_folded[position] and "[*]" or link.text
+    local is_named = link.relation == "field"
+      and type(link.key) == "string"
+      and not (is_folded and is_folded[position])
+    local holder = is_named and path[position - 1].object
+    if holder and rawequal(holder, host.package.loaded) then
+      words = { ("require(%s)"):format(subscript(link.key):gsub("^%.(.*)", '["%1"]'):sub(2, -2)) }
+    else
+      words[#words + 1] = is_folded and is_folded[position] and "[*]" or link.text
+    end
+    if holder and rawequal(holder, references.registry) and link.key == "love-references" then
+      remark = " (LÖVE holds it, as for setUserData or a callback)"
+    end
   end
-  return (table.concat(words):gsub("^_G%.", ""))
+  return table.concat(words):gsub("^_G%.", "") .. remark
 end
 
 ---Gives a text that is the same for all chains of one cause. Keys that are data become `[*]`, and a repeated name is

@@ -1,4 +1,4 @@
-//! Gives the leak finder the references that Lua's `debug` library cannot see, and exact sizes of tables.
+//! Gives the leak finder the references that Lua's `debug` library cannot see, and exact sizes.
 
 use crate::vm::self_check::Verified;
 use crate::vm::view::Direct;
@@ -17,7 +17,10 @@ pub fn add_functions(lua: &mut Stack, functions: Index, direct: Option<Verified>
     }
     lua.set_function(functions, "is_c_function", crate::support::runtime::is_c_function);
     lua.set_function(functions, "hidden_references", hidden_references);
+    lua.set_function(functions, "userdata_bytes", userdata_bytes);
     if let Some(vm) = direct {
+        vm.push_closure(lua, stack_values_below);
+        lua.set_field(functions, "stack_values_below");
         vm.push_closure(lua, stack_values);
         lua.set_field(functions, "stack_values");
         vm.push_closure(lua, table_bytes);
@@ -66,6 +69,34 @@ extern "C-unwind" fn stack_values(mut lua: Direct<0>) -> Results {
         count += 1;
         lua.set_item(list, count as i32);
     }
+    lua.results(1)
+}
+
+/// Lists what lies on a thread's stack under the first place that has the function. The thread may be running.
+/// Stack: thread, function -> list, which may have holes; or nothing if the function is not there
+extern "C-unwind" fn stack_values_below(mut lua: Direct<0>) -> Results {
+    const FUNCTION: i32 = 2;
+    lua.set_top(FUNCTION);
+    let list = lua.push_table(0, 0);
+    for height in 0.. {
+        let frame = lua.frame();
+        let Some(()) = frame.get(HOLDER).stack_value(height).and_then(|value| frame.push([value])) else {
+            break;
+        };
+        if lua.raw_equal(-1, FUNCTION) {
+            lua.pop(1);
+            return lua.results(1);
+        }
+        lua.set_item(list, height as i32 + 1);
+    }
+    lua.results(0)
+}
+
+/// Stack: value -> the size of its block if it is a full userdata, or nothing
+extern "C-unwind" fn userdata_bytes(mut lua: Stack) -> Results {
+    lua.set_top(HOLDER);
+    let Some(bytes) = lua.userdata_bytes(HOLDER) else { return lua.results(0) };
+    lua.push_size(bytes);
     lua.results(1)
 }
 

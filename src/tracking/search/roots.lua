@@ -1,12 +1,14 @@
 -- Where a search starts, and in which order it goes.
 --
 -- An object is reported with the first chain that reaches it, so the order decides which of several holders is
--- named. Globals and the registry come first, then what the options put off, and last the locals of running functions
--- and LuaJIT's traces.
+-- named. Globals and the registry come first, then what the options put off, and last the locals of running functions,
+-- the host's stack and LuaJIT's traces.
 local host = require("support.host")
 local new_walk = require("tracking.search.walk")
+local parts = require("tracking.search.parts")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
+local stacks = require("tracking.search.stacks")
 local traces = require("tracking.search.traces")
 
 runtime.jit_off(true, true)
@@ -23,6 +25,8 @@ local metatable_of, running = references.metatable_of, coroutine.running or func
 ---@field past? table[] only for `chain_to`
 ---@field back_references? table<table, string>
 ---@field pause? fun()
+---@field plain? boolean only for `leaks`
+---@field size_of? fun(block: any): any
 ---@field review? fun(rows: fastclass.Row[], functions: function[])
 ---@field since? fastclass.Row[]
 
@@ -31,8 +35,6 @@ local metatable_of, running = references.metatable_of, coroutine.running or func
 ---@field of table has them as its values
 ---@field group fun(member: table): any the same for those that are alike
 ---@field on_walked? fun(member: table, bytes: integer)
-
----@alias fastclass.Root { name: string, value: any }
 
 ---Remembering every table of every member would take too much memory. So a scan remembers those of only this many
 ---members of each group, which are the *sample*.
@@ -48,9 +50,10 @@ local OPTION_TYPES = {
   pause = "function",
   review = "function",
   since = "table",
+  size_of = "function",
 }
 
-local roots = {}
+local roots = { TRACE = "a LuaJIT trace" }
 
 ---Raises at the caller of the public function, unless these are valid options.
 ---@param options any
@@ -67,47 +70,12 @@ function roots.checked_options(options)
   return options or {}
 end
 
----@param list fastclass.Root[]
----@param thread thread? nil for the running one
----@param level integer the first frame, counted from this function in the running coroutine
-local function add_frames(list, thread, level)
-  while debug.getinfo and debug.getlocal do
-    local info
-    if thread then
-      info = debug.getinfo(thread, level, "f")
-    else
-      info = debug.getinfo(level, "f")
-    end
-    if not info then
-      return
-    end
-    for position = 1, 255 do
-      local name, value
-      if thread then
-        name, value = debug.getlocal(thread, level, position)
-      else
-        name, value = debug.getlocal(level, position)
-      end
-      if not name then
-        break
-      end
-      -- A temporary, such as "(*temporary)", may be left over from an object that the function has let go.
-      list[#list + 1] = not name:find("^%(") and { name = "local " .. name, value = value } or nil
-    end
-    list[#list + 1] = { name = "running function", value = info.func }
-    level = level + 1
-  end
-end
-
 ---Lists the locals of the program's running functions. It counts frames, so a public function must call it directly.
 ---A search with pauses gets none, as those functions go on meanwhile.
 ---@param options fastclass.SearchOptions
 ---@return fastclass.Root[]
 function roots.of_callers(options)
-  local list = {}
-  if not options.pause then
-    add_frames(list, nil, 4)
-  end
+  local list = options.pause and {} or stacks.locals_of(nil, 3)
   return list
 end
 
@@ -136,7 +104,7 @@ function roots.new_walk(options)
   for _, object in ipairs(options.last or {}) do
     walk.postponed[object] = true
   end
-  walk.skipped_fields = options.back_references or walk.skipped_fields
+  walk.skipped_fields, walk.size_of = options.back_references or walk.skipped_fields, options.size_of
   return walk
 end
 
@@ -163,19 +131,25 @@ end
 ---@return table[] in_order the sample first
 local function reserve_members(walk, members, sample, earlier_sample)
   local groups, chosen, others = {}, {}, {}
-  for _, is_first_pass in ipairs({ true, false }) do
-    for _, member in next, walk.holder_of(members.of) and members.of or {} do
-      local is_free = type(member) == "table"
-        and not (walk.holder_of(member) or rawequal(member, walk.target))
-      if is_free and (earlier_sample[member] or not is_first_pass) then
-        walk.set_holder(member, members.of)
-        local name = members.group(member) or false
-        local group = groups[name] or { size = 0 }
-        groups[name], group.size = group, group.size + 1
-        local list = group.size <= SAMPLE_SIZE and chosen or others
-        list[#list + 1], group[#group + 1] = member, list == chosen and member or nil
+  local function reserve(member)
+    walk.set_holder(member, members.of)
+    local name = members.group(member) or false
+    local group = groups[name] or { size = 0 }
+    groups[name], group.size = group, group.size + 1
+    local list = group.size <= SAMPLE_SIZE and chosen or others
+    list[#list + 1], group[#group + 1] = member, list == chosen and member or nil
+  end
+  local holder = walk.holder_of(members.of)
+  for _, is_first_pass in ipairs(holder and holder ~= true and { true, false } or {}) do
+    parts.read(members.of, walk.pause, function(step)
+      for _, member in step, members.of do
+        local is_free = type(member) == "table"
+          and not (walk.holder_of(member) or rawequal(member, walk.target))
+        if is_free and (earlier_sample[member] or not is_first_pass) then
+          reserve(member)
+        end
       end
-    end
+    end)
   end
   for _, group in next, groups do
     for _, member in ipairs(group) do
@@ -249,15 +223,21 @@ function roots.traverse(walk, options, callers, sample, earlier_sample)
     traverse_stacks(walk, callers)
     -- This list grows as the stacks lead to more coroutines.
     for _, thread in ipairs(walk.waiting_threads) do
-      local locals = {}
-      add_frames(locals, thread, 0)
-      traverse_stacks(walk, locals)
+      traverse_stacks(walk, stacks.locals_of(thread, 0))
     end
   end
+  local left_by_host = stacks.left_by_host()
+  parts.read(left_by_host, walk.pause, function(step)
+    for _, value in step, left_by_host do
+      walk.reach(value, "the host's stack")
+    end
+  end)
+  walk.run()
   for _, constant in ipairs(trace_constants) do
-    walk.reach(constant, "a LuaJIT trace")
+    walk.reach(constant, roots.TRACE)
   end
   walk.run()
+  walk.run_from_weak_entries()
 end
 
 return roots

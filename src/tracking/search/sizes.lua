@@ -1,5 +1,6 @@
 -- How many bytes objects take. These are estimates, for a 64-bit host, unless the native library can measure.
 local host = require("support.host")
+local parts = require("tracking.search.parts")
 local references = require("tracking.search.references")
 local runtime = require("support.runtime")
 
@@ -24,6 +25,7 @@ local sizes = {
   UPVALUE = 32,
   THREAD = 1000,
   USERDATA = 48,
+  CDATA = 16,
   ---Shorter strings are mostly names that many objects share, so they are not counted.
   LONG_STRING = 128,
 }
@@ -53,20 +55,39 @@ function sizes.of_table_with(items, fields)
     + (CAPACITIES[fields] or capacity_for(fields)) * sizes.NODE
 end
 
----Without what it refers to.
----@type fun(source: table): integer
-sizes.of_table = references.table_bytes
-  or function(source)
-    local last_item, fields = 0, 0
-    for key in next, source do
-      -- A slot of a prop may be `{ nil, setter }`.
-      if key == last_item + 1 or key == last_item + 2 then
-        last_item = key
-      else
-        fields = fields + 1
-      end
+---@param source table
+---@param step function
+---@param last_item integer
+---@param fields integer
+---@param most? integer
+---@return integer? last_item nil if there are over `most` entries
+---@return integer fields
+local function count_entries(source, step, last_item, fields, most)
+  for key in step, source do
+    -- A slot of a prop may be `{ nil, setter }`.
+    if type(key) == "number" and (key == last_item + 1 or key == last_item + 2) then
+      last_item = key
+    else
+      fields = fields + 1
     end
-    return sizes.of_table_with(last_item, fields)
+    if most and last_item + fields > most then
+      return nil, 0
+    end
+  end
+  return last_item, fields
+end
+
+---Without what it refers to.
+---@type fun(source: table, pause?: fun()): integer
+sizes.of_table = references.table_bytes
+  or function(source, pause)
+    local items, fields = count_entries(source, next, 0, 0, parts.SIZE)
+    if not items then
+      parts.read(source, pause, function(step, is_first)
+        items, fields = count_entries(source, step, not is_first and items or 0, is_first and 0 or fields)
+      end)
+    end
+    return sizes.of_table_with(items or 0, fields)
   end
 
 return sizes

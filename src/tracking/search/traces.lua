@@ -50,7 +50,8 @@ end
 local function list_constants(util)
   local constants, trace, last_found = {}, 0, 0
   local function add(constant)
-    constants[#constants + 1] = IS_OBJECT[type(constant)] and constant or nil
+    -- A 64-bit number comes as FFI data that was made just now.
+    constants[#constants + 1] = IS_OBJECT[type(constant)] and type(constant) ~= "cdata" and constant or nil
   end
   while trace < last_found + LONGEST_GAP do
     trace = trace + 1
