@@ -91,7 +91,7 @@ static int open_host(lua_State *L) {
 }
 
 static int run(lua_State *L, int load_status) {
-  if (load_status == 0 && lua_pcall(L, 0, 0, 0) == 0) return 1;
+  if (load_status == 0 && lua_pcall(L, 0, LUA_MULTRET, 0) == 0) return 1;
   fprintf(stderr, "%s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "(error is not a string)");
   return 0;
 }
