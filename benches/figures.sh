@@ -4,12 +4,13 @@ source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 
 interpreters=$(benches/interpreters.sh)
-for suite in ${SUITES:-programs sweep trace_limit heap $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
+for suite in ${SUITES:-programs searches sweep trace_limit heap $(lua5.1 -e 'print(table.concat(require("benches.suites").names, " "))')}; do
   measure=(benches/ratios.lua "$suite")
   [ ! -e "benches/$suite/run.lua" ] || measure=("benches/$suite/run.lua")
   while IFS=$'\t' read -r name program feature engines; do
     [[ $suite != heap || $name != 5.[235] ]] || continue
     [[ $suite != programs || $name == 5.[14] ]] || continue
+    [[ $suite != searches || $name == 5.1 ]] || continue
     [[ $suite != trace_limit || $name != 5.* ]] || continue
     # Only the tables of Class have the engine that is not the default.
     [[ $suite =~ ^(class|sweep)$ && $name == 5.[14] ]] || engines=${engines%% *}

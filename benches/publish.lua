@@ -6,6 +6,12 @@ local read = require("lua_tests.support.originals").read
 
 local PAGE, CHART = "docs/performance.md", "docs/performance.svg"
 local PROGRAM_COLUMNS = { heap = "The heap", mimalloc = "mimalloc", memory = "Peak memory with the heap" }
+local SEARCH_COLUMNS = {
+  memory = "Extra memory",
+  seconds = "Seconds",
+  scaling = "Time against a tenth of the size",
+  step = "Longest step",
+}
 local suite = arg[1]
 
 local function write(path, text)
@@ -87,6 +93,8 @@ for line in lines do
     row, column, figure = workload:gsub("_", " "), lua .. ", " .. contender, ratio
   elseif suite == "programs" then
     row, column = ("%s on %s"):format(workload, lua), PROGRAM_COLUMNS[contender]
+  elseif suite == "searches" then
+    row, column = workload:gsub("_", " "), SEARCH_COLUMNS[contender]
   elseif suite == "ecs_scale" then
     figure = 1 / figure
   elseif contender ~= "fastclass" then
