@@ -1,7 +1,7 @@
 ---@meta fastclass.tracking
 
 ---@class fastclass.tracking.Row
----@field class table
+---@field class table for userdata and FFI data, a table that stands for the type
 ---@field name string the variable that the class was assigned to, or else `source`
 ---@field source string file and line
 ---@field count integer
@@ -22,7 +22,7 @@
 ---@field count integer of dead objects, or of what was gained
 ---@field bytes integer
 ---@field name? string the dead objects' label
----@field kind? "entries"|"text"|"links" in the rows of `grown`
+---@field kind? "entries"|"text"|"data"|"links" in the rows of `grown`
 ---@field samples? { key: any, value: any }[] some of the entries that were gained, held weakly
 ---@field chain string
 ---@field steps fastclass.tracking.Step[]
@@ -31,19 +31,21 @@
 ---@class fastclass.tracking.Options
 ---@field ignore? any[] holders to leave out: objects, and names of globals
 ---@field prefer? fun(source: string): any picks the sources that come before nearer ones
+---@field plain? boolean for `leaks`: also ask about tables without a metatable
+---@field size_of? fun(object: any): number? the bytes that a userdata or FFI data has outside Lua's memory
 ---@field pause? fun() called often; it may yield
 ---@field since? fastclass.tracking.Row[] for `scan`, an earlier one to compare with
----@field past? table[] for `chain_to`, tables whose own reference to the object does not count
+---@field past? table[] for `chain_to`, tables that may hold the object directly without being named for it
 ---@field members? { of: table, group: (fun(member: table): any), on_walked?: fun(member: table, bytes: integer) }
 ---@field last? table[] objects to walk after everything else
 ---@field back_references? table<table, string> for each class, a field that is not followed
----@field distinguish? fun(holder: any): any chains that differ in its nearest result are never one row
+---@field distinguish? fun(holder: any): any two chains become one row only if this gives the same value for both
 ---@field review? fun(rows: fastclass.tracking.Holder[], functions: function[]) called before chains are last checked
 
 ---@class fastclass.tracking
 local tracking = {}
 
----Counts the instances that are alive, by walking the heap.
+---Counts the instances, userdata and FFI data that the program can reach.
 ---@param options? fastclass.tracking.Options
 ---@return fastclass.tracking.Row[] rows largest first
 function tracking.scan(options) end
@@ -85,7 +87,7 @@ function tracking.census() end
 ---@return fastclass.tracking.Row[] rows the classes that grew, with the growth as `count`
 function tracking.diff(before, after) end
 
----@param rows fastclass.tracking.Row[]|fastclass.tracking.Holder[]
+---@param rows fastclass.tracking.Row[]|fastclass.tracking.Holder[]|fastclass.tracking.Holder
 ---@param limit? integer the most rows to show
 ---@return string
 function tracking.report(rows, limit) end
