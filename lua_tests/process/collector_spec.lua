@@ -55,6 +55,18 @@ describe("a weak table", function()
     assert.equal("200 Held\n", output)
   end)
 
+  h.it_if(rawget(debug, "upvalueid"), "it needs light userdata", it, pending)(
+    "does not grow by live objects under their addresses, as LÖVE's does",
+    function()
+      local output = lua(PRELUDE .. [[
+      Objects, Held = setmetatable({}, { __mode = "v" }), {}
+      growth(function()
+        for i = 1, 100 do Held[i] = function() return i end Objects[debug.upvalueid(Held[i], 1)] = Held[i] end
+      end)]])
+      assert.equal("100 Held\n", output)
+    end
+  )
+
   it("grows by strings and numbers, and by values under keys that stay", function()
     local output = lua(PRELUDE .. [[
       Pages, Data, Held = setmetatable({}, { __mode = "kv" }), setmetatable({}, { __mode = "k" }), {}

@@ -52,7 +52,8 @@ local function measure_weak(walk, weak)
     return type(part) == "string" and #part >= sizes.LONG_STRING and #part or 0
   end
   local function is_held_for(passing, other)
-    return walk.holder_of(passing) and (length_of(other) > 0 or rawequal(walk.holder_of(other), weak))
+    local is_own_object = rawequal(walk.holder_of(other), weak) and references.is_collectable(other)
+    return walk.holder_of(passing) and (is_own_object or length_of(other) > 0)
   end
   parts.read(weak, walk.pause, function(step, is_first)
     if is_first then
