@@ -1,4 +1,9 @@
 -- Printing to the game's console and log.
+
+---@type fastclass.ModContext
+local context = ...
+local shortened = context.require("support.shortened")
+
 local console = {
   ---How many lines the console shows. Earlier ones are only in the log.
   LINES = 20,
@@ -16,7 +21,7 @@ end
 ---@return string text on one line, and not too long
 function console.text(value)
   local text = tostring(value):gsub("%c", " ")
-  return #text > 120 and text:sub(1, 117) .. "..." or text
+  return #text > 120 and shortened(text, 117) .. "..." or text
 end
 
 ---@param bytes number

@@ -5,7 +5,7 @@
 
 ---@type fastclass.ModContext
 local context = ...
-local GLOBAL = context.GLOBAL
+local GLOBAL, shortened = context.GLOBAL, context.require("support.shortened")
 
 local mods = {}
 
@@ -76,7 +76,7 @@ function mods.place_of(code)
   local info = debug.getinfo(code, "S")
   -- For code that was loaded from a string, `source` is the whole text. We need only the start of its first line.
   local file = info.source:sub(1, 256):match("^[@=]?([^\r\n]*)")
-  return ("%s:%d"):format(#file > 200 and file:sub(1, 40) .. "..." or file, info.linedefined)
+  return ("%s:%d"):format(#file > 200 and shortened(file, 40) .. "..." or file, info.linedefined)
 end
 
 ---@param prefab any

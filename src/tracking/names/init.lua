@@ -7,6 +7,7 @@ local find_holders = require("tracking.names.holders")
 local host = require("support.host")
 local origin = require("class.origin")
 local runtime = require("support.runtime")
+local shortened = require("support.shortened")
 local upvalues = require("support.upvalues")
 local variables = require("tracking.names.variables")
 
@@ -42,7 +43,7 @@ local function place_of(code)
   local file = chunk:match("^@(.*)") or chunk:sub(-4) == ".lua" and chunk:match("^[^=\r\n][^\r\n]*$") or nil
   local title = file
     or chunk:match("^=(.*)")
-    or ('[string "%.40s"]'):format(chunk:sub(1, 200):match("^%s*([^\r\n]*)"))
+    or ('[string "%s"]'):format(shortened(chunk:sub(1, 200):match("^%s*([^\r\n]*)"), 40))
   return { source = ("%s:%d"):format(title, line), chunk = chunk, file = file, line = line }
 end
 
