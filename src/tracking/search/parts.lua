@@ -12,7 +12,7 @@ local parts = {
   SIZE = 4000,
 }
 
-local KEYS_CHECKED, TOLERANCE, MOST_ATTEMPTS = 16, 0.02, 3
+local KEYS_CHECKED, TOLERANCE, MOST_ATTEMPTS = 16, 0.001, 3
 
 ---`for key, value in step, source` gives the entries of one part. If `is_first`, forget any earlier parts.
 ---@alias fastclass.ReadPart fun(step: function, is_first: boolean)
