@@ -20,8 +20,8 @@ local scan = {}
 ---@type table<fastclass.Row[], fastclass.Snapshot>
 local snapshots = excluded.add(setmetatable({}, { __mode = "k" }))
 
----For each scan that was given `since`: the snapshot of that one, which is weak, and what grew.
----@type table<fastclass.Row[], { since: fastclass.Snapshot[], rows: fastclass.Row[] }>
+---For each scan that was given `since`, what grew since each of those snapshots, which are weak keys.
+---@type table<fastclass.Row[], table<fastclass.Snapshot, fastclass.Row[]>>
 local growth_found = excluded.add(setmetatable({}, { __mode = "k" }))
 
 ---@param instance table
@@ -109,22 +109,25 @@ end
 ---@return fastclass.Row[]
 function scan.scan(options)
   options = roots.checked_options(options)
-  local before = options.since
-    and (snapshots[options.since] or error("the option since must be the result of scan()", 2))
+  local since, earlier = options.since or {}, {}
+  for position, scanned in ipairs(snapshots[since[1]] and since or { options.since }) do
+    earlier[position] = snapshots[scanned]
+      or error("the option since must be the result of scan(), or a list of those", 2)
+  end
   local callers = roots.of_callers(options)
   return (
     collector.run_search(options, function()
       local walk = roots.new_walk(options)
       local after, functions, finish_snapshot = snapshot.start(walk, options)
       local tallies = start_counting(walk)
-      roots.traverse(walk, options, callers, after.sample, before and before.sample.weights)
+      roots.traverse(walk, options, callers, after.sample, earlier[1] and earlier[1].sample.weights)
       finish_snapshot()
 
       local list = rows_of(walk, tallies)
       snapshots[list] = after
-      if before then
-        local since = setmetatable({ before }, { __mode = "v" })
-        growth_found[list] = { since = since, rows = find_growth(walk, before, after, options, functions) }
+      growth_found[list] = setmetatable({}, { __mode = "k" })
+      for _, before in ipairs(earlier) do
+        growth_found[list][before] = find_growth(walk, before, after, options, functions)
       end
       return list
     end)
@@ -140,9 +143,8 @@ function scan.grown(earlier, later, options)
   if not (before and after) then
     error("expected the results of two calls of scan(), the earlier first", 2)
   end
-  local found = growth_found[later]
-  if found and found.since[1] == before and options == nil then
-    return found.rows
+  if growth_found[later][before] and options == nil then
+    return growth_found[later][before]
   end
   options = roots.checked_options(options)
   local callers = roots.of_callers(options)

@@ -34,7 +34,7 @@
 ---@field plain? boolean for `leaks`: also ask about tables without a metatable
 ---@field size_of? fun(object: any): number? the bytes that a userdata or FFI data has outside Lua's memory
 ---@field pause? fun() called often; it may yield
----@field since? fastclass.tracking.Row[] for `scan`, an earlier one to compare with
+---@field since? fastclass.tracking.Row[]|fastclass.tracking.Row[][] for `scan`, earlier ones to compare with
 ---@field past? table[] for `chain_to`, tables that may hold the object directly without being named for it
 ---@field members? { of: table, group: (fun(member: table): any), on_walked?: fun(member: table, bytes: integer) }
 ---@field last? table[] objects to walk after everything else

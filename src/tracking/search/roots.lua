@@ -28,7 +28,7 @@ local metatable_of, running = references.metatable_of, coroutine.running or func
 ---@field plain? boolean only for `leaks`
 ---@field size_of? fun(block: any): any
 ---@field review? fun(rows: fastclass.Row[], functions: function[])
----@field since? fastclass.Row[]
+---@field since? fastclass.Row[]|fastclass.Row[][]
 
 ---A program's many similar objects, such as a game's entities, which are walked one by one after the globals.
 ---@class fastclass.Members
