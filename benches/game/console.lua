@@ -1,4 +1,5 @@
 -- Types the mod's commands into the running game.
+local engine = require("benches.game.engine")
 local world = require("benches.game.world")
 
 local console = {}
@@ -8,16 +9,16 @@ function console.time_ticks(count)
   local started = os.clock()
   for _ = 1, count do
     world.play(1)
-    _G.StaticUpdate(1 / 30)
+    engine.call("StaticUpdate", 1 / 30)
   end
   return (os.clock() - started) / count
 end
 
 -- Plays until the command has printed more than that it has begun. Returns that text, and what it cost.
 function console.ask(command, ...)
-  local print, lines = _G.print, {}
-  function _G.print(line)
-    lines[#lines + 1] = (lines[1] or tostring(line):find("^fastclass")) and tostring(line) or nil
+  local on_print, lines = engine.on_print, {}
+  function engine.on_print(line)
+    lines[#lines + 1] = (lines[1] or line:find("^fastclass")) and line:gsub("\t$", "") or nil
   end
   local started = os.clock()
   _G[command](...)
@@ -28,7 +29,7 @@ function console.ask(command, ...)
     cost.longest = math.max(cost.longest, seconds)
     cost.most_kilobytes = math.max(cost.most_kilobytes, collectgarbage("count"))
   end
-  _G.print, cost.seconds = print, os.clock() - started
+  engine.on_print, cost.seconds = on_print, os.clock() - started
   return table.concat(lines, "\n") .. "\n", cost
 end
 

@@ -7,21 +7,50 @@ local words, yes, zero, floor = stubs.words, stubs.yes, stubs.zero, math.floor
 
 local engine = {}
 
+-- Gets each line of the game's log.
+function engine.on_print(text)
+  if os.getenv("VERBOSE") then
+    io.stderr:write(tostring(text), "\n")
+  end
+end
+
+local registry, reference_to = debug.getregistry(), {}
+
+-- The real engine takes a reference to each of these once, and never looks at the global again.
+function engine.take_references()
+  for name in words("Update StaticUpdate") do
+    reference_to[name] = #registry + 1
+    registry[reference_to[name]] = _G[name]
+  end
+end
+
+function engine.call(name, ...)
+  registry[reference_to[name]](...)
+end
+
 -- stylua: ignore
 local CONSTANTS = {
   PLATFORM = "LINUX_STEAM", BRANCH = "release", CONFIGURATION = "PRODUCTION", APP_VERSION = "0",
   APP_REGION = "NONE", APP_ARCHITECTURE = "x64", MODS_ROOT = "../mods/", MODS_ENABLED = false,
-  RUN_GLOBAL_INIT = false, IS_STEAM_DECK = false, json_settings = "", kleifileexists = yes,
+  RUN_GLOBAL_INIT = false, IS_STEAM_DECK = false, json_settings = "",
   createTable = empty, kleiregistermods = nothing, getrealtime = zero, walltime = zero,
   utf8char = string.char, utf8strlen = string.len, utf8substr = string.sub,
   utf8strtoupper = string.upper, utf8strtolower = string.lower,
 }
 
 local function install_loader(scripts, mods)
-  function _G.kleiloadlua(name)
+  local function open(name)
     local path = name:find("^scripts/") and scripts .. name:sub(8)
       or mods and name:find("^%.%./mods/") and mods .. name:sub(8)
-    local file = path and io.open(path, "rb")
+    return path and io.open(path, "rb")
+  end
+  -- We have only the game's Lua files, so any other is taken to exist.
+  function _G.kleifileexists(name)
+    local file = open(name)
+    return file and file:close() or not name:find("%.lua$")
+  end
+  function _G.kleiloadlua(name)
+    local file = open(name)
     if not file then
       return nil
     end
@@ -48,6 +77,9 @@ local function install_helpers()
   end
   function _G.smallhash(text)
     return _G.hash(text) % 65536
+  end
+  function _G.stringidsorter(first, second)
+    return first < second
   end
   function _G.toarray(...)
     return { n = select("#", ...), ... }
@@ -92,7 +124,7 @@ local function install_services()
     GetScreenSize = const(1280, 720), GetLightAtPoint = const(1), GetPosition = const(0, 0),
     GetModDirectoryNames = empty, GetUsersName = const("user"), CreateEntity = entities.create,
     GetPersistentString = function(_, _, callback) if callback then callback(false, "") end end,
-    LuaPrint = function(_, text) if os.getenv("VERBOSE") then io.stderr:write(tostring(text), "\n") end end,
+    LuaPrint = function(_, text) engine.on_print(text) end,
     SpawnPrefab = function(_, name) return _G.SpawnPrefabFromSim(name) end,
     FindEntities = find,
     CountEntities = function(...) return #find(...) end,
@@ -113,7 +145,7 @@ local function install_services()
   _G.TheInputProxy = singleton({ GetInputDeviceCount = zero, GetLocalizedControl = const("") })
   _G.TheShard = singleton({ GetShardId = const("1") })
   for name in words([[TheSystemService TheGameService TheItems TheLeaderboards PhysicsWaker TileManager
-    MapLayerManager ManifestManager TheRawImgui EventLeaderboard]]) do
+    MapLayerManager ManifestManager TheRawImgui TheHaptics EventLeaderboard]]) do
     _G[name] = singleton()
   end
   for name in words("Map AnimState Transform Physics SoundEmitter Light Entity MiniMapEntity") do

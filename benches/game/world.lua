@@ -141,7 +141,7 @@ function world.play(ticks)
   for _ = 1, ticks do
     entities.advance()
     let_a_player_act()
-    _G.Update(entities.DT)
+    engine.call("Update", entities.DT)
     wake_new_entities()
     engine.flush_net_variables()
   end
