@@ -17,6 +17,15 @@ function console.say(text)
   end
 end
 
+---Writes to the log, and not to the console.
+---@param text string
+function console.log(text)
+  local sim = rawget(context.GLOBAL, "TheSim")
+  for line in (sim and text or ""):gmatch("[^\n]+") do
+    sim:LuaPrint(line)
+  end
+end
+
 ---@param value any a name or the like, which a mod or a player has chosen
 ---@return string text on one line, and not too long
 function console.text(value)

@@ -1,6 +1,6 @@
 ---@diagnostic disable: lowercase-global
 name = "fastclass"
-description = "Finds the mod that lags or leaks: c_profile(), c_leaks(), c_census() and c_why() in the console. "
+description = "Finds the mod that lags or leaks: c_profile(), c_watch(), c_leaks(), c_census() and c_why() in the console. "
   .. "It changes no behaviour. c_profile() cannot see through tail calls or into long native calls. "
   .. "So far this has run only on the game's scripts over a stub engine."
 author = "The fastclass authors"
@@ -31,6 +31,19 @@ configuration_options = {
       { description = "Every day", data = 1 },
       { description = "Every 5 days", data = 5 },
       { description = "Every 20 days", data = 20 },
+    },
+    default = 0,
+  },
+  {
+    name = "watch_ms",
+    label = "Log slow ticks",
+    hover = "Logs each tick that takes longer than this, and which mod was at work.",
+    options = {
+      { description = "Off", data = 0 },
+      { description = "50 ms", data = 50 },
+      { description = "100 ms", data = 100 },
+      { description = "250 ms", data = 250 },
+      { description = "1 s", data = 1000 },
     },
     default = 0,
   },

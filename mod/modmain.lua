@@ -1,13 +1,19 @@
--- Starts the mod, unless modworldgenmain.lua has, and schedules the automatic report.
-local context = GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData)
+-- Starts the mod, unless modworldgenmain.lua has, and begins what its options ask for.
+local commands = GLOBAL.kleiloadlua(MODROOT .. "startup.lua")(GLOBAL, MODROOT, GetModConfigData).commands
 
-local interval = GetModConfigData and GLOBAL.tonumber(GetModConfigData("report_days")) or 0
+---@param name string
+---@return number
+local function option(name)
+  return GetModConfigData and GLOBAL.tonumber(GetModConfigData(name)) or 0
+end
+
+local interval, watch_ms = option("report_days"), option("watch_ms")
 if interval > 0 then
   local days = 0
   local function on_new_day()
     days = days + 1
     if days % interval == 0 then
-      context.report_automatically()
+      commands.report_automatically()
     end
   end
   AddSimPostInit(function()
@@ -17,5 +23,11 @@ if interval > 0 then
     else
       GLOBAL.GetWorld():ListenForEvent("daycomplete", on_new_day)
     end
+  end)
+end
+
+if watch_ms > 0 then
+  AddSimPostInit(function()
+    commands.c_watch(watch_ms)
   end)
 end

@@ -1,11 +1,12 @@
--- Finds the mod that a piece of code belongs to, for both the leak finder and the profiler.
+-- Finds the mod that a piece of code or a prefab belongs to.
 --
 -- The game names each chunk after its file, so a mod's code has the mod's folder in its source. A mod is known by its
 -- environment, which is an item of `ModManager.mods`.
 
 ---@type fastclass.ModContext
 local context = ...
-local GLOBAL, shortened = context.GLOBAL, context.require("support.shortened")
+local GLOBAL, console = context.GLOBAL, context.load("console")
+local shortened, upvalues = context.require("support.shortened"), context.require("support.upvalues")
 
 local mods = {}
 
@@ -71,37 +72,94 @@ function mods.is_own(source)
 end
 
 ---@param code function
+---@return table? environment
+local function environment_of(code)
+  if getfenv then
+    return getfenv(code)
+  end
+  return select(2, upvalues.find(code, "_ENV"))
+end
+
+---Code that a mod has compiled from a string has no file. It is placed in the mod whose environment it has.
+---@param code function
 ---@return string place its file and first line
 function mods.place_of(code)
   local info = debug.getinfo(code, "S")
-  -- For code that was loaded from a string, `source` is the whole text. We need only the start of its first line.
+  -- For such code, `source` is the whole text. We need only the start of its first line.
   local file = info.source:sub(1, 256):match("^[@=]?([^\r\n]*)")
-  return ("%s:%d"):format(#file > 200 and shortened(file, 40) .. "..." or file, info.linedefined)
+  local is_file = #file >= #info.source - 1 and file:find("%.lua$")
+  local compiler = not is_file and mods.of_environment(environment_of(code))
+  if compiler then
+    file = compiler.MODROOT .. "(code from a string)"
+  elseif #file > 200 then
+    file = shortened(file, 40) .. "..."
+  end
+  return ("%s:%d"):format(file, info.linedefined)
 end
 
+---@param place string
+---@return string? file its path in a mod's folder, if `require` can find it there
+function mods.required_file(place)
+  local _, file = mods.of_source(place)
+  return file and file:find("^scripts/") and file or nil
+end
+
+---`require` loads a file once, from one of the mods that ship it, and all of them then use that copy.
+---@param place string in a mod
+---@return table[] mods all that ship its file
+function mods.shipping(place)
+  local loader, file, list = mods.of_source(place), mods.required_file(place), {}
+  for _, mod in ipairs(mods.others()) do
+    local exists = rawget(GLOBAL, "kleifileexists")
+    list[#list + 1] = (mod == loader or file and exists and exists(mod.MODROOT .. file)) and mod or nil
+  end
+  return list
+end
+
+---A mod that ships a file of the same path as one of the game's replaces that whole file.
+---@param place? string
+---@return string remark empty unless the place is in such a copy
+function mods.remark_on_copy(place)
+  local file, exists = place and mods.required_file(place), rawget(GLOBAL, "kleifileexists")
+  return file and exists and exists(file) and ", in its copy of the game's " .. file or ""
+end
+
+---A prefab belongs to the mod that registered it, whoever has wrapped its function since.
 ---@param prefab any
----@return table? mod the mod that defines the prefab
----@return string? place the file and line of the prefab's function
+---@return table? mod
+---@return string? place the file and line of the prefab's function, or the mod's folder if that is elsewhere
 function mods.of_prefab(prefab)
-  local definition = (rawget(GLOBAL, "Prefabs") or {})[prefab]
+  local definition, owner = (rawget(GLOBAL, "Prefabs") or {})[prefab], nil
   if type(definition) ~= "table" or type(definition.fn) ~= "function" then
     return nil
   end
-  local place = mods.place_of(definition.fn)
-  local owner = mods.of_source(place)
-  -- A mod may also make its prefab with one of the game's helpers.
-  for _, mod in ipairs(owner and {} or mods.others()) do
+  for _, mod in ipairs(mods.others()) do
     owner = rawequal((rawget(mod, "Prefabs") or {})[prefab], definition) and mod or owner
   end
-  return owner, place
+  local place = mods.place_of(definition.fn)
+  return owner, mods.of_source(place) == owner and place or owner and owner.MODROOT
 end
 
 ---@param mod table
 ---@return string title such as `mod "Night Lanterns"`
 function mods.title(mod)
   local info = rawget(mod, "modinfo")
-  local name = type(info) == "table" and rawget(info, "name") or rawget(mod, "modname")
-  return ('mod "%s"'):format((tostring(name):gsub("%c", " ")))
+  return ('mod "%s"'):format(
+    console.text(type(info) == "table" and rawget(info, "name") or rawget(mod, "modname"))
+  )
+end
+
+---@param owners table[] one mod, or several that share a file
+---@return string titles each with its folder, which for a mod from the workshop has its id
+function mods.titles_with_folders(owners)
+  local titles = {}
+  for position, mod in ipairs(owners) do
+    titles[position] = ("%s (%s)"):format(
+      mods.title(mod),
+      console.text(mod.MODROOT:match("([^/\\]*)[/\\]*$"))
+    )
+  end
+  return (titles[2] and "one of " or "") .. table.concat(titles, ", ")
 end
 
 return mods

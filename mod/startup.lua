@@ -10,7 +10,9 @@ local GLOBAL, root, option = ...
 ---@field row_limit integer
 ---@field tracking table `fastclass.tracking`
 ---@field require fun(name: string): any gives an internal module of fastclass, such as "support.upvalues"
----@field report_automatically? fun()
+---@field safely fun(work: function, ...: any): boolean, any see `libraries.lua`
+---@field histories? table<string, fastclass.History>
+---@field commands table<string, function> the console's, and `report_automatically`
 local context =
   { GLOBAL = GLOBAL, root = root, row_limit = option and tonumber(option("rows")) or 20, files = {} }
 
@@ -20,11 +22,14 @@ if package.loaded[started] then
 end
 package.loaded[started] = context
 
+local libraries, load_file = GLOBAL.kleiloadlua(root .. "libraries.lua")(), GLOBAL.kleiloadlua
+context.safely = libraries.safely
+
 ---Runs one of the mod's files, once. `require` would also find the files of other mods that have the same name.
 ---@param name string
 ---@return any
 function context.load(name)
-  context.files[name] = context.files[name] or GLOBAL.kleiloadlua(root .. name .. ".lua")(context)
+  context.files[name] = context.files[name] or libraries.give_to(load_file(root .. name .. ".lua"))(context)
   return context.files[name]
 end
 
@@ -55,10 +60,14 @@ end
 
 context.tracking = require("fastclass.tracking")
 context.require = package.preload["fastclass " .. fastclass._VERSION]
-local set_global = context.require("support.globals")
+local set_global, busy = context.require("support.globals"), context.load("busy")
+context.commands = {}
 for _, file in ipairs({ "leaks/commands", "profile/commands" }) do
   for name, command in pairs(context.load(file)) do
-    set_global(name, command)
+    context.commands[name] = busy.guarded(name .. "()", command)
+    if name:find("^c_") then
+      set_global(name, context.commands[name])
+    end
   end
 end
 return context

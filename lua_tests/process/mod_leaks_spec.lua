@@ -20,7 +20,7 @@ local function planted(source, command)
     local leak = other_mod("Guilty", %q)
     c_census() forget()
     for i = 1, 100 do leak(i) end
-    %s() hear()]]):format(source, command))
+    %s() frames(70) hear()]]):format(source, command))
 end
 
 describe("c_leaks", function()
@@ -111,6 +111,29 @@ fastclass: in summary, by owner:
     contains(output, 'owner unknown, search the mods for "pets"')
   end)
 
+  it("names no mod for holding GLOBAL, nor one that wraps every task", function()
+    local output = play([=[
+      other_mod("Rocks", "local G = _G return function() return G.TheWorld end")
+      other_mod("Skins", "local owners = {} function Remember(inst) owners[inst] = true end", "scripts/skins.lua")
+      other_mod("Timer", [[local old = EntityScript.DoPeriodicTask
+        function EntityScript:DoPeriodicTask(fn, target)
+          old(self, function(inst) fn(inst, target) end)
+        end]])
+      Remember(Removed("log"))
+      TheWorld:DoPeriodicTask(other_mod("Hunt", "return function() end"), Removed("pig"))
+      c_leaks() hear()]=])
+    contains(output, '1 log: mod "Skins"')
+    contains(output, '1 pig: mod "Hunt"')
+    lacks(output, "Rocks")
+    lacks(output, "Timer")
+  end)
+
+  it("does without string.dump", function()
+    local program = [[string.dump = error dofile("lua_tests/support/game.lua") start()
+      other_mod("Ears", "local all = { Removed('log') } return function() return all end") c_leaks() hear()]]
+    contains(lua(program), '1 log: mod "Ears"')
+  end)
+
   it("ends with a summary that fits the console", function()
     local output = play([[
       for i = 1, 30 do other_mod("Mod" .. i, "local inst = Removed('log') return function() return inst end") end
@@ -127,7 +150,7 @@ describe("c_census", function()
     ["99 more listeners"] = "return function(i) TheWorld:ListenForEvent('tick', function() return i end) end",
     ["more links in one chain"] = "return function() local old = Hooks.light Hooks.light = function() return old() end end",
     ["1 longer string"] = "local text = '' return function() text = text .. ('x'):rep(1000) end",
-    ["100 more live marker"] = "Prefabs.marker = { fn = function() return EntityScript('marker') end } return Prefabs.marker.fn",
+    ["100 more live marker"] = "env.Prefabs.marker = { fn = function() return EntityScript('marker') end } return env.Prefabs.marker.fn",
     ["100 more live entity without a prefab"] = "local function Wait() end return function() EntityScript():DoPeriodicTask(Wait) end",
     [" more entries"] = "TheWorld.damage_log = {} return function(i) TheWorld.damage_log[-i] = { taken = 0 } end",
   }) do
@@ -137,6 +160,68 @@ describe("c_census", function()
       lacks(output, "Innocent")
     end)
   end
+
+  -- The mod's source returns a task. So does that of an innocent mod, which does the same but tidies up.
+  for expected, sources in pairs({
+    ["more live torch"] = { "SpawnPrefab('torch')", "Ents[SpawnPrefab('torch').GUID] = nil" },
+    ["more tasks"] = { "Pig:DoPeriodicTask(Pig.IsValid)", "Pig:IsValid()" },
+    ["more listeners"] = { "Pig:ListenForEvent('dusk', Pig.IsValid)", "Pig:IsValid()" },
+    ["more entries"] = { "Pig.speed:Set({}, 2)", "Pig.speed:Set('boots', 2) Pig.speed:Set('boots', nil)" },
+    [" more entries"] = { "Pig.speed:Remember(2)", "Pig:IsValid()" },
+  }) do
+    it("watches who adds to the game's own things: " .. sources[1], function()
+      local output = play(
+        ([=[
+        run([[function SpawnPrefab(name) local inst = EntityScript(name) return inst end
+          local Modifiers = Class(function(self) self.modifiers, self.history = {}, {} end)
+          function Modifiers:Set(key, value) self.modifiers[key] = value end
+          function Modifiers:Remember(value) table.insert(self.history, value) end
+          Pig = EntityScript("pig") Pig.speed = Modifiers()]], "scripts/things.lua")
+        local guilty = other_mod("Guilty", "return function() %s end")
+        local innocent = other_mod("Innocent", "return function() %s end")
+        local function play(count) for _ = 1, count do guilty() innocent() ticks(1) end end
+        c_census() play(100) forget() c_census() play(400)
+        assert(not getmetatable(Ents) and not getmetatable(Pig.speed.modifiers)) hear()]=]):format(
+          sources[1],
+          sources[2]
+        )
+      )
+      contains(output, expected .. ': mod "Guilty", ../mods/Guilty/modmain.lua:1 (likely')
+      assert.equal(1, select(2, output:gsub("in summary", "")))
+      lacks(output, "Innocent")
+    end)
+  end
+
+  it("names no mod that replaces what it spawns, while the game's pile lies still", function()
+    local output = play([[
+      local last
+      Spawn = other_mod("Sparks", "return function() local inst = EntityScript('torch') return inst end")
+      c_census() for _ = 1, 100 do EntityScript("torch") end c_census()
+      for _ = 1, 400 do Ents[last or 0] = nil last = Spawn().GUID ticks(1) end hear()]])
+    contains(output, "100 more live torch: the game")
+  end)
+
+  it("names slow growth once it has added up, for as long as it goes on", function()
+    local output = play([[
+      local note = other_mod("Diary", "local days = {} return function() days[#days + 1] = true end")
+      for day = 1, 4 do c_census() for _ = 1, day < 3 and 7 or 0 do note() end end hear()]])
+    assert.matches(
+      'has grown much.*14 more entries since the first census: mod "Diary".*has grown much',
+      output
+    )
+  end)
+
+  it("is not spoilt by the automatic report, and leaves its tables of classes to the log", function()
+    local output = lua([[
+      dofile("lua_tests/support/game.lua") start({ report_days = 1 })
+      local logged = ""
+      TheSim = { LuaPrint = function(_, line) logged = logged .. line end }
+      local note = other_mod("Diary", "local days = {} return function() days[#days + 1] = true end")
+      c_census() for _ = 1, 50 do note() end NewDay() forget() c_census()
+      assert(logged:find("EntityScript")) hear()]])
+    contains(output, '50 more entries: mod "Diary"')
+    lacks(output, "EntityScript")
+  end)
 
   it("does not take a mod's list of live entities for a leak", function()
     local output =
@@ -152,7 +237,7 @@ describe("c_census", function()
       other_mod("Namesake", "local DIET = {} return function() return DIET end")
       c_census() forget()
       for i = 1, 50 do local diet, tags = Prefabs.spider.fn() diet[i], tags[i] = i, i end
-      c_census() hear()]])
+      c_census() frames(70) hear()]])
     assert.matches(
       'mod "Hacker"[^\n]*\n[^\n]*upvalue TAGS\n[^\n]*the game, scripts/spider.lua:1[^\n]*\n[^\n]*upvalue DIET',
       output
@@ -183,9 +268,26 @@ describe("c_why", function()
 
   it("takes the name of a prefab, in any letter case", function()
     local output = play(
-      [[Hooks.first, Hooks.second = Removed("torch"), Removed("log") c_why("Torch") c_why("axe") hear()]]
+      [[Hooks.first, Hooks.second = Removed("torch"), Removed("log") Prefabs.axe = {} c_why("Torch") c_why("axe") c_why("ax") hear()]]
     )
-    assert.matches("^fastclass: 1 removed.*Hooks.first\n.*no removed entities of the prefab axe", output)
+    assert.matches(
+      '^fastclass: 1 removed.*Hooks.first\n.*no removed entities of the prefab axe.*no such prefab as "ax"',
+      output
+    )
+  end)
+
+  it("takes the GUID of a live or a removed entity", function()
+    local output = play([[
+      Hooks.live, Hooks.gone = EntityScript("pig"), Removed("log")
+      c_why(Hooks.live.GUID) c_why(Hooks.gone.GUID) c_why(7) hear()]])
+    assert.matches(
+      "held by Hooks.live\n.*entity %d+ is still held.*Hooks.gone\n.*no entity has the GUID 7\n$",
+      output
+    )
+  end)
+
+  it("cuts no character in two", function()
+    contains(play([[c_why("x" .. ("猪"):rep(60)) hear()]]), '"x' .. ("猪"):rep(38) .. '..."')
   end)
 end)
 
@@ -217,6 +319,15 @@ describe("in a large world, a command", function()
       while next(NewWallUpdatingEnts) do next(select(2, next(NewWallUpdatingEnts)).wallupdatecomponents):OnWallUpdate() end
       assert(not next(staticScheduler.attime[1])) hear()]])
     contains(output, "2 removed entities")
+  end)
+
+  it("ends at c_stop(), and gives way once it has got no frames for a while", function()
+    local output = lua([[
+      function os.time() return Now or 0 end
+      dofile("lua_tests/support/game.lua") start() forget() ]] .. LARGE .. [[
+      c_leaks() c_stop() assert(not next(staticScheduler.attime[1]))
+      c_leaks() Now = 10 c_census() hear()]])
+    assert.matches("as it was stopped.*as it got no ticks\nfastclass: c_census%(%) has begun", output)
   end)
 
   it("is taken up again if the game has dropped its task", function()

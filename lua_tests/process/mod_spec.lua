@@ -23,7 +23,7 @@ describe("the mod", function()
   it("reports every so many days, if asked to", function()
     assert.equal("nil\n", play("start({ report_days = 0 }) forget() print(tostring(NewDay)) hear()"))
     local output = play("start({ report_days = 2 }) forget() NewDay() hear() NewDay() hear()")
-    assert.matches("^\nfastclass: no removed entities are still held\nfastclass: the instances", output)
+    assert.matches("^\nfastclass: no removed entities are still held\nfastclass: the census", output)
   end)
 
   it("says why it cannot install, and still has its commands", function()

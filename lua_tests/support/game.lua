@@ -1,15 +1,17 @@
 -- A few lines that stand for the game, for the specs of the mod. Each spec runs this in a process of its own, which
--- then has these globals. The clock moves only as `spend` and `CLOCK_STEP` say.
+-- then has these globals. The clock moves only as `spend` and `CLOCK_STEP` say, and in steps of `CLOCK_GRAIN`.
 -- luacheck: ignore 111 112 113 121 122
 dofile("lua_tests/model/class.lua")
 local compile, setfenv, real_print = rawget(_G, "loadstring") or load, rawget(_G, "setfenv"), print
 local said, files, now = {}, {}, 0
+local registry, REFERENCES = debug.getregistry(), { Update = 1001, StaticUpdate = 1002 }
 
-package.path, package.cpath, kleiloadlua, ModManager, CLOCK_STEP = "", "", loadfile, { mods = {} }, 0
+package.path, package.cpath, kleiloadlua, ModManager, CLOCK_STEP, CLOCK_GRAIN =
+  "", "", loadfile, { mods = {} }, 0, false
 
 function os.clock()
   now = now + CLOCK_STEP
-  return now
+  return CLOCK_GRAIN and now - now % CLOCK_GRAIN or now
 end
 
 function spend(seconds)
@@ -32,7 +34,7 @@ end
 
 function run(source, name, environment)
   local main = assert(compile(source, name, "t", environment or _G))
-  files[name] = true
+  files[name or false] = true
   return (setfenv and setfenv(main, environment or _G) or main)()
 end
 
@@ -41,7 +43,7 @@ function kleifileexists(path)
 end
 
 function add_mod(root, name, options)
-  local mod = { GLOBAL = _G, MODROOT = root, modinfo = { name = name }, Class = Class }
+  local mod = { GLOBAL = _G, MODROOT = root, modinfo = { name = name }, Class = Class, Prefabs = {} }
   function mod.GetModConfigData(option)
     return (options or {})[option]
   end
@@ -60,10 +62,16 @@ function start(options, main_files, folder)
   end
 end
 
--- Adds a mod whose one file sees the game's globals. What that returns is kept, as a postinit is.
+-- Adds a mod whose one file sees the game's globals, and its own environment as `env`. What the file returns is kept, as a
+-- postinit is. The prefabs that it has put in `env.Prefabs` are registered.
 function other_mod(name, source, file)
   local mod = add_mod("../mods/" .. name .. "/", name)
+  env = mod
   mod.kept = run(source, mod.MODROOT .. (file or "modmain.lua"))
+  env = nil
+  for prefab, definition in pairs(mod.Prefabs) do
+    Prefabs[prefab] = definition
+  end
   return mod.kept, mod
 end
 
@@ -105,3 +113,26 @@ run(
   function Update() for task in pairs(scheduler.attime[1]) do task.fn(task.arg[1]) end end]],
   "scripts/game.lua"
 )
+
+-- The engine takes these references once, and never looks at the globals again.
+for name, reference in pairs(REFERENCES) do
+  registry[reference] = _G[name]
+end
+
+function engine_function(name)
+  return registry[REFERENCES[name]]
+end
+
+-- Frames come also while the world is paused.
+function frames(count)
+  for _ = 1, count do
+    engine_function("StaticUpdate")()
+  end
+end
+
+function ticks(count)
+  for _ = 1, count do
+    engine_function("Update")(1 / 30)
+    frames(1)
+  end
+end

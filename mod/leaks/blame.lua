@@ -6,7 +6,7 @@
 
 ---@type fastclass.ModContext
 local context = ...
-local GLOBAL, mods = context.GLOBAL, context.load("mods")
+local mods = context.load("mods")
 
 ---@class fastclass.Owner
 ---@field mods table[] empty for the game and for an unknown owner; several if they share the blamed file
@@ -41,37 +41,37 @@ local function by_rare_name(names, mentions)
   end
 end
 
----@param place string
----@return string? file its path in a mod's folder, if `require` can find it there
-local function required_file(place)
-  local _, file = mods.of_source(place)
-  return file and file:find("^scripts/") and file or nil
-end
-
----`require` loads a file once, from one of the mods that ship it, and all of them then use that copy.
 ---@param loader table the mod from whose folder it was loaded
 ---@param place string
 ---@param clues fastclass.Clues
 ---@param mentions fastclass.Mentions
 ---@return table[] mods all that ship or use the file, the likeliest culprit first
 local function mods_sharing(loader, place, clues, mentions)
-  local file, exists, sharing, scores = required_file(place), rawget(GLOBAL, "kleifileexists"), {}, {}
+  local file, ships, sharing, scores = mods.required_file(place), {}, {}, {}
   if not file then
     return { loader }
+  end
+  for _, mod in ipairs(mods.shipping(place)) do
+    ships[mod] = true
   end
   for order, mod in ipairs(mods.others()) do
     local uses, score = false, -order / 1000
     for _, object in ipairs(clues.module) do
       local held_at = (mentions.holders[object] or {})[mod]
-      uses = uses or held_at ~= nil and required_file(held_at) ~= file
+      uses = uses or held_at ~= nil and mods.required_file(held_at) ~= file
     end
     for _, name in ipairs(clues.labels) do
       local mentioned_at = (mentions.names[name] or {})[mod]
-      score = score + (mentioned_at and required_file(mentioned_at) ~= file and 2 or 0)
+      score = score + (mentioned_at and mods.required_file(mentioned_at) ~= file and 2 or 0)
     end
-    if mod == loader or uses or exists and exists(mod.MODROOT .. file) then
+    if ships[mod] or uses then
       sharing[#sharing + 1], scores[mod] = mod, score + (uses and 1 or 0)
     end
+  end
+  -- It belongs to the one whose prefab is at work.
+  local at_work = mods.of_prefab(clues.labels[1] or false)
+  if at_work and scores[at_work] then
+    return { at_work }
   end
   table.sort(sharing, function(first, second)
     return scores[first] > scores[second]

@@ -46,11 +46,15 @@ local function place_of_neighbours(holder)
   return place
 end
 
+---Gives the function that a relay calls; see `blame/relays.lua`.
+---@alias fastclass.Behind fun(code: function, task?: table): function
+
 ---@param value any
+---@param behind fastclass.Behind
 ---@return string? place
 ---@return boolean? is_function
-local function code_in(value)
-  local fn = type(value) == "function" and value or world.function_of_task(value)
+local function code_in(value, behind)
+  local fn = world.function_in(value, behind)
   if fn then
     return mods.place_of(fn), true
   end
@@ -65,12 +69,13 @@ end
 ---Looks at the new entries of a growing table.
 ---@param samples { key: any, value: any }[]
 ---@param clues fastclass.Clues
-local function read_samples(samples, clues)
+---@param behind fastclass.Behind
+local function read_samples(samples, clues, behind)
   local votes, word_counts = {}, {}
   for _, sample in ipairs(samples) do
     local words = {}
     for _, item in pairs({ sample.key, sample.value }) do
-      local place, is_function = code_in(item)
+      local place, is_function = code_in(item, behind)
       local mod = place and mods.of_source(place)
       if mod then
         votes[mod] = (votes[mod] or 0) + 1
@@ -119,42 +124,38 @@ end
 
 ---@param step table
 ---@param below? table the step after it
+---@param behind fastclass.Behind
 ---@return string? place of the step's code, if it has any
 ---@return table? mod
 ---@return boolean? is_function
-local function code_of(step, below)
-  local environment, task =
-    mods.of_environment(step.object), step.class and world.function_of_task(step.object)
+local function code_of(step, below, behind)
+  local environment, is_function = mods.of_environment(step.object), type(step.object) == "function"
   if environment then
     return "its environment", environment
   elseif rawequal(step.object, GLOBAL) then
     return "a global"
   end
   local place = below and below.frame_source or step.source
-  if task and mods.of_source(mods.place_of(task)) then
-    place = mods.place_of(task)
+  local fn = (is_function or step.class) and world.function_in(step.object, behind)
+  if fn and (mods.of_source(mods.place_of(fn)) or is_function and fn ~= step.object) then
+    place = mods.place_of(fn)
   end
-  local is_function = type(step.object) == "function"
-  local mod = place and mods.of_source(place)
-  -- Some mods hide their code in strings. It still runs in their environment.
-  if is_function and not mod and rawget(_G, "getfenv") then
-    mod = mods.of_environment(rawget(_G, "getfenv")(step.object))
-  end
-  return place, mod, is_function or place ~= step.source
+  return place, place and mods.of_source(place), is_function or place ~= step.source
 end
 
 ---Suppose that a mod keeps a list of the game's actions, and each action holds an entity. The keeper is then the
 ---game's, but the leak is the mod's. So this looks above such a keeper for the owner of the list.
 ---@param steps table[]
 ---@param position integer of a keeper that is the game's
+---@param behind fastclass.Behind
 ---@return string? place
 ---@return table? mod
-local function owner_of_collection(steps, position)
+local function owner_of_collection(steps, position, behind)
   if not (steps[position].class and steps[position].is_data) or world.is_entity(steps[position].object) then
     return nil
   end
   for above = position - 1, 1, -1 do
-    local place, mod = code_of(steps[above], steps[above + 1])
+    local place, mod = code_of(steps[above], steps[above + 1], behind)
     if place then
       return place, mod
     end
@@ -162,17 +163,18 @@ local function owner_of_collection(steps, position)
 end
 
 ---@param row table
+---@param behind fastclass.Behind
 ---@return fastclass.Clues
-return function(row)
+return function(row, behind)
   local steps, clues = row.steps, { names = {}, words = {}, tables = {}, module = {} }
   if row.samples then
-    read_samples(row.samples, clues)
+    read_samples(row.samples, clues, behind)
   end
 
   local position = first_candidate(row)
   while position >= 1 do
     local step = steps[position]
-    clues.keeper, clues.keeper_mod, clues.keeper_is_function = code_of(step, steps[position + 1])
+    clues.keeper, clues.keeper_mod, clues.keeper_is_function = code_of(step, steps[position + 1], behind)
     if clues.keeper then
       break
     elseif type(step.object) == "table" and position < #steps then
@@ -181,7 +183,7 @@ return function(row)
     position = position - 1
   end
   if clues.keeper and not (clues.keeper_mod or row.kind) then
-    local place, mod = owner_of_collection(steps, position)
+    local place, mod = owner_of_collection(steps, position, behind)
     if mod then
       clues.keeper, clues.keeper_mod, clues.keeper_is_function, clues.is_indirect = place, mod, false, true
     end
@@ -195,11 +197,12 @@ return function(row)
       clues.tables[#clues.tables + 1] = step.object
     end
   end
-  if clues.keeper_mod and type(steps[position].object) == "function" then
-    local holder = steps[position - 1]
-    clues.module = { steps[position].object, holder and not holder.source and holder.object or nil }
-  elseif clues.keeper_mod and not steps[position].class then
-    clues.module = { steps[position].object }
+  local file = clues.keeper_mod and mods.required_file(clues.keeper)
+  if file then
+    local name, keeper = file:match("^scripts/(.-)%.lua$") or file, steps[position].object
+    local module = package.loaded[name] or package.loaded[name:gsub("/", ".")]
+    clues.module[1] = type(keeper) == "function" and keeper or nil
+    clues.module[#clues.module + 1] = type(module) == "table" and module or nil
   end
 
   -- The cause is the chain from the keeper down to the first collection, so all items of one collection share it.

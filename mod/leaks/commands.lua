@@ -3,12 +3,9 @@
 ---@type fastclass.ModContext
 local context = ...
 local GLOBAL, tracking, console = context.GLOBAL, context.tracking, context.load("console")
-local findings, piles, report =
-  context.load("leaks/findings"), context.load("leaks/piles"), context.load("leaks/report")
+local findings, report, take_census =
+  context.load("leaks/findings"), context.load("leaks/report"), context.load("leaks/census")
 local run_job, world = context.load("leaks/job"), context.load("leaks/world")
-
----Less growth than this is not reported.
-local LEAST_ENTRIES, LEAST_BYTES = 10, 64 * 1024
 
 local commands = {}
 
@@ -24,117 +21,70 @@ local function always()
 end
 
 ---@param pause fun()
----@param limit number
----@param prefab? string limits the search to this prefab
----@return string
-local function find_leaks(pause, limit, prefab)
+---@param is_wanted fun(entity: table, prefab: string): any
+---@return fastclass.Finding[]
+---@return integer total
+local function find_removed(pause, is_wanted)
   local options = world.search_options(pause)
   local owner_of
   options.review, owner_of = findings.reviewer(pause, always)
   local rows = tracking.leaks(function(instance)
-    local label = world.removed_entity(instance)
-    return (not prefab or label and label:lower() == prefab:lower()) and label
+    local prefab = world.removed_entity(instance)
+    return prefab and is_wanted(instance, prefab) and prefab
   end, options)
   local total = 0
   for _, row in ipairs(rows) do
     total = total + row.count
   end
-  local what = prefab and "removed entities of the prefab " .. console.text(prefab) or "removed entities"
-  return report.text(
-    ("fastclass: %s %s are still held"):format(total > 0 and total or "no", what),
-    findings.of_rows(rows, owner_of),
-    limit
-  )
+  return findings.of_rows(rows, owner_of), total
 end
-
----Whether a row of growth is worth reporting. Small growth is not. Nor are the game's tables of tasks, listeners and
----live entities, which `piles.lua` counts, or a mod's list of live entities that only grows as the world does.
----@param row table
----@param entities_gained integer
----@return boolean
-local function is_news(row, entities_gained)
-  if row.kind == "entries" and row.count < LEAST_ENTRIES and row.bytes < LEAST_BYTES then
-    return false
-  elseif
-    row.kind == "text" and row.bytes < LEAST_BYTES or row.kind == "links" and row.count < LEAST_ENTRIES
-  then
-    return false
-  end
-  for _, list in ipairs(world.globals(world.ENTITY_LISTS)) do
-    if rawequal(row.steps[#row.steps].object, list) then
-      return false
-    end
-  end
-  for position = #row.steps, 2, -1 do
-    local step, holder = row.steps[position], row.steps[position - 1]
-    if
-      piles.FIELDS[step.key] and world.is_entity(holder.object)
-      or step.key == "attime" and position > #row.steps - 2
-    then
-      return false
-    elseif step.source then
-      break
-    end
-  end
-  local entities, live = world.entities(), 0
-  for _, sample in ipairs(row.samples or {}) do
-    local entity = type(sample.key) == "table" and (rawget(sample.key, "inst") or sample.key) or sample.value
-    live = live + ((entities[sample.key] or world.is_live_entity(entity)) and 1 or 0)
-  end
-  return not row.samples or live * 4 < #row.samples * 3 or row.count > 2 * entities_gained
-end
-
----The previous census. It is kept in the context, because searches do not look inside that.
----@type { rows: table[], piles: table, entities: integer }?
-context.last_census = nil
 
 ---@param pause fun()
 ---@param limit number
 ---@return string
-local function take_census(pause, limit)
-  local before, options = context.last_census, world.search_options(pause)
-  local measured, entities = {}, 0
-  for _ in next, world.entities() do
-    entities = entities + 1
-  end
-  local function is_wanted(row)
-    return is_news(row, entities - before.entities)
-  end
-  options.since = before and before.rows
-  local owner_of
-  options.review, owner_of = findings.reviewer(pause, is_wanted)
-  function options.members.on_walked(entity, bytes)
-    local prefab = world.prefab_of(entity)
-    local sum = measured[prefab] or { count = 0, bytes = 0 }
-    measured[prefab], sum.count, sum.bytes = sum, sum.count + 1, sum.bytes + bytes
-  end
-  local rows = tracking.scan(options)
-
-  local news = {}
-  for _, row in ipairs(before and tracking.grown(before.rows, rows) or {}) do
-    news[#news + 1] = is_wanted(row) and row or nil
-  end
-  local grown, counts = findings.of_rows(news, owner_of), piles.count(measured, pause)
-  context.last_census = { rows = rows, piles = counts, entities = entities }
-
-  local text = "fastclass: the instances that are alive\n" .. tracking.report(rows, limit)
-  if not before then
-    return text .. "\nCall c_census() again later, to see what has grown."
-  end
-  for _, finding in ipairs(piles.grown(before.piles, counts)) do
-    grown[#grown + 1] = finding
-  end
-  return table.concat({
-    text,
-    "fastclass: the classes that have grown",
-    tracking.report(tracking.diff(before.rows, rows), limit),
-    report.text(
-      grown[1] and ("fastclass: %d things have grown"):format(#grown) or "fastclass: nothing else has grown",
-      grown,
-      limit
-    ),
-  }, "\n")
+local function find_leaks(pause, limit)
+  local found, total = find_removed(pause, always)
+  return report.text(
+    ("fastclass: %s removed entities are still held"):format(total > 0 and total or "no"),
+    found,
+    limit
+  )
 end
+
+---@param pause fun()
+---@param wanted string
+---@return string
+local function find_prefab(pause, wanted)
+  local found, total = find_removed(pause, function(_, prefab)
+    return prefab:lower() == wanted:lower()
+  end)
+  if total == 0 and not world.has_prefab(wanted) then
+    return ('fastclass: there is no such prefab as "%s"'):format(console.text(wanted))
+  end
+  local heading = "fastclass: %s removed entities of the prefab %s are still held"
+  return report.text(
+    heading:format(total > 0 and total or "no", console.text(wanted)),
+    found,
+    context.row_limit
+  )
+end
+
+---@param pause fun()
+---@param guid number of no live entity
+---@return string
+local function find_guid(pause, guid)
+  local found = find_removed(pause, function(entity)
+    return rawget(entity, "GUID") == guid
+  end)
+  local heading = found[1] and "fastclass: the removed entity %.14g is still held"
+    or "fastclass: no entity has the GUID %.14g"
+  return report.text(heading:format(guid), found, context.row_limit)
+end
+
+---The censuses of the console and those of the automatic report are two series, so that neither spoils the other. They
+---are kept in the context, because searches do not look inside that.
+---@type table<string, fastclass.History>
+context.histories = { manual = {}, automatic = {} }
 
 ---@param pause fun()
 ---@param object any
@@ -167,37 +117,42 @@ end
 
 ---@param limit? integer
 function commands.c_leaks(limit)
-  run_job("c_leaks()", function(pause)
-    return find_leaks(pause, limit_from(limit))
+  run_job("c_leaks()", function(job)
+    return find_leaks(job.pause, limit_from(limit))
   end)
 end
 
 ---@param limit? integer
 function commands.c_census(limit)
-  run_job("c_census()", function(pause)
-    return take_census(pause, limit_from(limit))
+  run_job("c_census()", function(job)
+    return take_census(job, limit_from(limit), context.histories.manual)
   end)
 end
 
----@param wanted? table|string an entity or the name of a prefab; the selected entity unless given
+---@param wanted? table|string|number an entity, its GUID, or the name of a prefab; the selected entity unless given
 function commands.c_why(wanted)
   local selected = rawget(GLOBAL, "GetDebugEntity")
-  wanted = wanted or selected and selected()
-  if type(wanted) == "number" or type(wanted) == "boolean" or not wanted then
+  wanted = tonumber(wanted or false) or wanted or selected and selected()
+  if type(wanted) == "boolean" or not wanted then
     return console.say(
-      'fastclass: pass an entity or the name of a prefab, as in c_why("torch"), or select one with c_select()'
+      'fastclass: pass an entity, its GUID or the name of a prefab, as in c_why("torch"), or select one with c_select()'
     )
   end
-  run_job("c_why()", function(pause)
-    return type(wanted) == "string" and find_leaks(pause, context.row_limit, wanted)
-      or find_holder(pause, wanted)
+  wanted = type(wanted) == "number" and world.entities()[wanted] or wanted
+  local find = type(wanted) == "string" and find_prefab
+    or type(wanted) == "number" and find_guid
+    or find_holder
+  run_job("c_why()", function(job)
+    return find(job.pause, wanted)
   end)
 end
 
 ---Both reports, for `modmain.lua`.
-function context.report_automatically()
-  run_job("the automatic report", function(pause)
-    return find_leaks(pause, context.row_limit) .. "\n" .. take_census(pause, context.row_limit)
+function commands.report_automatically()
+  run_job("the automatic report", function(job)
+    return find_leaks(job.pause, context.row_limit)
+      .. "\n"
+      .. take_census(job, context.row_limit, context.histories.automatic)
   end)
 end
 

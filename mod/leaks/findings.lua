@@ -4,6 +4,7 @@
 local context = ...
 local blame, read_clues = context.load("leaks/blame"), context.load("leaks/clues")
 local find_mentions, mods = context.load("leaks/mentions"), context.load("mods")
+local relays = context.load("blame/relays")
 
 ---@class fastclass.Finding
 ---@field count integer
@@ -11,13 +12,16 @@ local find_mentions, mods = context.load("leaks/mentions"), context.load("mods")
 ---@field what string such as "torch" or "more entries"
 ---@field owner fastclass.Owner
 ---@field chain string
+---@field key string the same for one cause in every census
+---@field trail? fastclass.Trail for growth that can be watched
 
 local findings = {}
 
 ---@param row table
+---@param behind fun(code: function, task?: table): function
 ---@return fastclass.Clues
-local function clues_of(row)
-  local clues = read_clues(row)
+local function clues_of(row, behind)
+  local clues = read_clues(row, behind)
   -- What a user of a shared file might mention: the leaked prefab, and the function that holds it.
   clues.labels = { row.name }
   for _, step in ipairs(row.steps) do
@@ -36,11 +40,10 @@ end
 ---@return fun(rows: table[], functions: function[]) review
 ---@return fun(row: table): fastclass.Owner, string owner_of gives a row's owner and its cause, after the search
 function findings.reviewer(pause, is_wanted)
-  local mentions
+  local names, objects, behind, mentions = {}, {}, relays.find().behind, nil
   local function review(rows, functions)
-    local names, objects = {}, {}
     for _, row in ipairs(rows) do
-      local clues = is_wanted(row) and clues_of(row)
+      local clues = is_wanted(row) and clues_of(row, behind)
       for _, list in ipairs(clues and { clues.names, clues.words, clues.keeper_mod and clues.labels } or {}) do
         for _, name in ipairs(list or {}) do
           names[name] = true
@@ -58,7 +61,7 @@ function findings.reviewer(pause, is_wanted)
 
   return review,
     function(row)
-      local clues = clues_of(row)
+      local clues = clues_of(row, behind)
       return blame.owner_of(clues, mentions), clues.cause
     end
 end
@@ -79,7 +82,12 @@ local function prefabs_text(counts)
   return table.concat(prefabs, ", ")
 end
 
-local GROWTH = { entries = "more entries", links = "more links in one chain", text = "longer string" }
+local GROWTH = {
+  entries = "more entries",
+  links = "more links in one chain",
+  text = "longer string",
+  data = "larger userdata",
+}
 
 ---@param rows table[] largest first
 ---@param owner_of fun(row: table): fastclass.Owner, string
@@ -94,8 +102,17 @@ function findings.of_rows(rows, owner_of)
     )
     local finding = by_cause[key]
     if not finding then
-      finding =
-        { count = 0, bytes = 0, owner = owner, chain = row.chain, what = GROWTH[row.kind], prefabs = {} }
+      finding = {
+        count = 0,
+        bytes = 0,
+        owner = owner,
+        chain = row.chain,
+        what = GROWTH[row.kind],
+        prefabs = {},
+        key = key,
+      }
+      local grown = row.kind == "entries" and row.steps[#row.steps].object
+      finding.trail = grown and { grown = grown } or nil
       by_cause[key], list[#list + 1] = finding, finding
     end
     finding.count, finding.bytes = finding.count + row.count, finding.bytes + row.bytes

@@ -4,15 +4,17 @@
 
 ---@type fastclass.ModContext
 local context = ...
-local GLOBAL, busy, console = context.GLOBAL, context.load("busy"), context.load("console")
+local busy, console, ticks, Wrappers =
+  context.load("busy"), context.load("console"), context.load("ticks"), context.load("wrappers")
 
 ---Seconds of work in the first slice, which is enough for a small world.
 local FIRST_SLICE = 0.15
 ---A later slice takes half as long as the game did since the one before, within these bounds. A tick has 0.033 seconds,
 ---but on a server that lags, slices that short would make the search take many minutes.
 local SHORTEST_SLICE, LONGEST_SLICE = 0.02, 0.3
----After this many frames without a tick, the search runs a slice in each frame instead.
-local FRAMES_WITHOUT_TICK = 10
+
+---Of the collector in one slice, whatever the clock says.
+local MOST_STEPS = 500
 
 ---Left alone, Lua lets the heap double before it collects the search's garbage. So once the heap has grown by a
 ---twentieth, `collect` steps the collector in each slice until that cycle ends. It uses half of the slice's time, or
@@ -25,110 +27,115 @@ local function new_collector()
     local size = collectgarbage("count")
     local deadline = os.clock() + seconds * (size > first_size * 4 / 3 and 0.9 or 0.5)
     is_collecting = is_collecting or size > threshold
-    while is_collecting and os.clock() < deadline do
-      if collectgarbage("step", 64) then
+    for _ = 1, MOST_STEPS do
+      if not is_collecting or os.clock() >= deadline then
+        return
+      elseif collectgarbage("step", 64) then
         threshold, is_collecting = collectgarbage("count") + first_size / 20, false
       end
     end
   end
 end
 
----Calls `step` on each static tick, which goes on while the server is paused. Where those stop, as in single-player
----Don't Starve, it is called from the updates of wall time instead.
----@param step fun()
----@return (fun())? cancel nil if this game has neither
-local function call_on_ticks(step)
-  local scheduler, frames = rawget(GLOBAL, "staticScheduler"), 0
-  local task = scheduler
-    and scheduler.ExecutePeriodic
-    and scheduler:ExecutePeriodic(0, function()
-      frames = 0
-      step()
-    end)
-  local updater = {
-    OnWallUpdate = function()
-      frames = frames + 1
-      if frames > FRAMES_WITHOUT_TICK then
-        step()
-      end
-    end,
-  }
-  local wall_updates = rawget(GLOBAL, "NewWallUpdatingEnts")
-  if wall_updates then
-    wall_updates[updater] = { wallupdatecomponents = { [updater] = true } }
-  end
-  return (task or wall_updates)
-      and function()
-        if task then
-          task:Cancel()
-        end
-        if wall_updates then
-          GLOBAL.NewWallUpdatingEnts[updater], GLOBAL.WallUpdatingEnts[updater] = nil, nil
-        end
-      end
-    or nil
-end
+---What a search gets from its job.
+---@class fastclass.Job
+---@field pause fun()
+---@field wait fun(seconds: number, undo: fun()) lets the game play for that long, or until it stalls; then, or if the job is stopped, calls `undo`
 
 ---Prints what `search` returns, at once or some ticks later.
----@param command string
----@param search fun(pause: fun()): string
-return function(command, search)
-  if not busy.is_free_for(command) then
+---@param name string
+---@param search fun(job: fastclass.Job): string
+return function(name, search)
+  if not busy.is_free_for(name) then
     return
   end
-  local deadline, collect, cancel = 0, new_collector(), nil
-  local function pause()
+  local command, job, deadline, collect = { name = name }, {}, 0, new_collector()
+  local cancel_frames, end_wait, step
+  local thread = coroutine.create(function()
+    return (search(job))
+  end)
+
+  function command.clean_up()
+    for _, undo in pairs({ cancel_frames, end_wait }) do
+      undo()
+    end
+    cancel_frames, end_wait = nil, nil
+  end
+
+  function job.pause()
     if os.clock() > deadline then
       coroutine.yield()
     end
   end
-  local thread = coroutine.create(function()
-    return (search(pause))
-  end)
+
+  function job.wait(seconds, undo)
+    local wrappers, cancel = Wrappers.new(), nil
+    function end_wait()
+      end_wait = nil
+      undo()
+      wrappers:remove_all()
+      cancel()
+    end
+    local function go_on()
+      end_wait()
+      step()
+    end
+    cancel = ticks.follow(wrappers, {
+      on_tick = function(tick_seconds)
+        seconds = seconds - tick_seconds
+        busy.run(command, seconds < 0 and go_on or busy.note_progress, command)
+      end,
+      on_stall = function()
+        busy.run(command, go_on)
+      end,
+    })
+    coroutine.yield()
+  end
 
   ---@param until_time number
   ---@return boolean is_done
   local function resume(until_time)
     deadline = until_time
     local succeeded, result = coroutine.resume(thread)
-    if coroutine.status(thread) ~= "dead" then
-      return false
-    elseif cancel then
-      cancel()
+    busy.note_progress(command)
+    if not succeeded then
+      busy.fail(command, debug.traceback(thread, tostring(result)))
+    elseif coroutine.status(thread) == "dead" then
+      busy.finish(command)
+      console.say(result)
     end
-    busy.set(nil)
+    return coroutine.status(thread) == "dead"
+  end
+
+  function step()
+    if coroutine.status(thread) ~= "suspended" or end_wait then
+      return
+    elseif not cancel_frames then
+      resume(math.huge)
+      return
+    end
+    local now = os.clock()
+    local seconds = math.min(math.max((now - deadline) / 2, SHORTEST_SLICE), LONGEST_SLICE)
+    collect(seconds)
+    resume(math.max(now + seconds, os.clock() + seconds / 10))
+  end
+
+  function command.revive()
+    if cancel_frames then
+      cancel_frames()
+    end
+    cancel_frames = ticks.on_frames(function()
+      busy.run(command, step)
+    end)
+  end
+
+  busy.begin(command)
+  command.revive()
+  if not resume(cancel_frames and os.clock() + FIRST_SLICE or math.huge) then
     console.say(
-      succeeded and result
-        or ("fastclass: %s failed: %s"):format(command, debug.traceback(thread, tostring(result)))
+      ("fastclass: %s has begun. The game goes on, and the report comes when the search is done."):format(
+        name
+      )
     )
-    return true
   end
-
-  local function step()
-    if coroutine.status(thread) == "suspended" then
-      local now = os.clock()
-      local seconds = math.min(math.max((now - deadline) / 2, SHORTEST_SLICE), LONGEST_SLICE)
-      collect(seconds)
-      resume(math.max(now + seconds, os.clock() + seconds / 10))
-    end
-  end
-
-  busy.set(command)
-  if resume(os.clock() + FIRST_SLICE) then
-    return
-  end
-  cancel = call_on_ticks(step)
-  if not cancel then
-    resume(math.huge)
-    return
-  end
-  busy.set(command, function()
-    cancel()
-    cancel = call_on_ticks(step)
-  end)
-  console.say(
-    ("fastclass: %s has begun. The game goes on, and the report comes when the search is done."):format(
-      command
-    )
-  )
 end

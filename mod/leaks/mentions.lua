@@ -16,9 +16,10 @@ local upvalues = context.require("support.upvalues")
 ---Gives the bytes to search for in `string.dump`'s output, to find `name` as a string constant. Lua 5.1 and 5.2 also
 ---dump the names of variables, so there the bytes include the constant's type and length. Later versions and LuaJIT
 ---can leave the names of variables out.
----@type fun(name: string): string
-local function as_constant(name)
-  local header = string.dump(function() end)
+---@param name string
+---@param header string of any dump
+---@return string
+local function as_constant(name, header)
   local version, size_of_length = header:byte(5), header:byte(9)
   if header:sub(2, 4) == "Lua" and version <= 0x52 then
     return "\4" .. string.char(#name + 1) .. ("\0"):rep(size_of_length - 1) .. name .. "\0"
@@ -30,6 +31,9 @@ end
 ---@param constants table<string, string> each wanted name, with how it looks in a dump
 ---@param found fun(name: string)
 local function search_constants(code, constants, found)
+  if not next(constants) then
+    return
+  end
   local succeeded, dump = pcall(string.dump, code, true)
   for name, constant in pairs(succeeded and constants or {}) do
     if dump:find(constant, 1, true) then
@@ -48,8 +52,10 @@ return function(functions, names, objects, pause)
   if not (mods.others()[1] and (next(names) or next(objects))) then
     return mentions
   end
-  for name in pairs(names) do
-    constants[name] = #name < 250 and as_constant(name) or nil
+  -- Where the game forbids `string.dump`, no name is found.
+  local can_dump, header = pcall(string.dump, function() end)
+  for name in pairs(can_dump and names or {}) do
+    constants[name] = #name < 250 and as_constant(name, header) or nil
   end
   local function note(index, key, mod, code)
     index[key] = index[key] or {}
@@ -59,7 +65,9 @@ return function(functions, names, objects, pause)
   local mod_of, lines_seen, games_functions = mods.lookup(), {}, {}
   for _, code in ipairs(functions) do
     local info = debug.getinfo(code, "S")
-    local mod, lines = mod_of(info.source), info.linedefined * 1e6 + info.lastlinedefined
+    local mod, lines =
+      mod_of(info.source:find("%.lua$", -4) and info.source or mods.place_of(code)),
+      info.linedefined * 1e6 + info.lastlinedefined
     lines_seen[info.source] = lines_seen[info.source] or {}
     -- Functions on one line cannot be told apart, so each of a mod's is searched.
     local is_new = not lines_seen[info.source][lines] or mod and info.linedefined == info.lastlinedefined

@@ -7,6 +7,7 @@
 ---@type fastclass.ModContext
 local context = ...
 local blame, mods, world = context.load("leaks/blame"), context.load("mods"), context.load("leaks/world")
+local relays = context.load("blame/relays")
 
 ---The least growth that is reported; less is the world's ordinary change. Items have a higher bar, as loot drops all
 ---the time. Entities and items must also have grown by LEAST_PART of their earlier number.
@@ -21,6 +22,7 @@ local TASK_BYTES, LISTENER_BYTES = 600, 32
 ---@field mod? table
 ---@field place? string
 ---@field chain string where an admin or an author can look
+---@field trail fastclass.Trail
 ---@field least_entities? integer for a pile of entities, the least growth that counts
 
 local piles = {
@@ -34,11 +36,12 @@ local function as_table(value)
   return type(value) == "table" and value or {}
 end
 
----@return fun(fn: function): string place_of `mods.place_of`, quicker for functions that come again
-local function new_place_cache()
+---@param behind fastclass.Behind
+---@return fun(fn: function): string place_of `mods.place_of` past any relay, quicker for functions that come again
+local function new_place_cache(behind)
   local places = {}
   return function(fn)
-    places[fn] = places[fn] or mods.place_of(fn)
+    places[fn] = places[fn] or mods.place_of(behind(fn))
     return places[fn]
   end
 end
@@ -61,6 +64,7 @@ local function count_repeats(counts, functions, pile, place_of)
           place = place,
           mod = mods.of_source(place),
           chain = pile.chain,
+          trail = { place = place },
         }
       counts[key].count, counts[key].bytes = counts[key].count + 1, counts[key].bytes + pile.bytes
     end
@@ -95,11 +99,12 @@ end
 
 ---@param counts table<string, fastclass.Pile>
 ---@param place_of fun(fn: function): string
-local function count_tasks(counts, place_of)
+---@param behind fastclass.Behind
+local function count_tasks(counts, place_of, behind)
   local by_entity, entities = {}, world.entities()
   local function add(task, id)
     local functions = by_entity[id] or {}
-    by_entity[id], functions[#functions + 1] = functions, world.function_of_task(task)
+    by_entity[id], functions[#functions + 1] = functions, world.function_in(task, behind)
   end
   for _, scheduler in ipairs(world.globals({ "scheduler", "staticScheduler" })) do
     for _, due in next, as_table(scheduler.attime) do
@@ -146,7 +151,8 @@ end
 ---@param pause fun()
 ---@return table<string, fastclass.Pile>
 function piles.count(bytes_by_prefab, pause)
-  local counts, entities, place_of = {}, {}, new_place_cache()
+  local behind = relays.find().behind
+  local counts, entities, place_of = {}, {}, new_place_cache(behind)
   for _, entity in next, world.entities() do
     entities[#entities + 1] = world.is_entity(entity) and entity or nil
   end
@@ -167,6 +173,7 @@ function piles.count(bytes_by_prefab, pause)
         mod = mod,
         place = place,
         chain = "Ents[*]",
+        trail = { prefab = prefab },
         least_entities = as_table(rawget(entity, "components")).inventoryitem and LEAST_ITEMS
           or LEAST_ENTITIES,
       }
@@ -177,7 +184,7 @@ function piles.count(bytes_by_prefab, pause)
     count_listeners(counts, entity, place_of)
     pause()
   end
-  count_tasks(counts, place_of)
+  count_tasks(counts, place_of, behind)
   return counts
 end
 
@@ -200,6 +207,8 @@ function piles.grown(before, after)
         what = pile.what,
         owner = owner,
         chain = pile.chain,
+        key = key,
+        trail = pile.trail,
       }
     end
   end

@@ -26,7 +26,10 @@ function report.owner_text(owner)
     return ('owner unknown, search the mods for "%s"'):format(console.text(owner.hint))
   end
   local place = owner.place and console.text(owner.place)
-  return title_of(owner) .. (owner.mods[2] and ", which share " or place and ", " or "") .. (place or "")
+  return title_of(owner)
+    .. (owner.mods[2] and ", which share " or place and ", " or "")
+    .. (place or "")
+    .. mods.remark_on_copy(owner.place)
 end
 
 ---@param finding fastclass.Finding

@@ -2,7 +2,7 @@
 
 ---@type fastclass.ModContext
 local context = ...
-local GLOBAL, mods = context.GLOBAL, context.load("mods")
+local GLOBAL, mods, relays = context.GLOBAL, context.load("mods"), context.load("blame/relays")
 
 ---These globals are walked last, so that a report names any other holder first. The schedulers and managers hold nearly
 ---every entity, in lists that change each tick. A chain through `ClassRegistry` would not show the class's name.
@@ -55,6 +55,22 @@ function world.prefab_of(entity)
   return tostring(rawget(entity, "prefab") or "entity without a prefab")
 end
 
+---@param name string in any case of its letters
+---@return boolean
+function world.has_prefab(name)
+  for prefab in next, rawget(GLOBAL, "Prefabs") or {} do
+    if tostring(prefab):lower() == name:lower() then
+      return true
+    end
+  end
+  for _, entity in next, world.entities() do
+    if world.prefab_of(entity):lower() == name:lower() then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param value table
 ---@return string|false prefab if it is an entity that has been removed
 function world.removed_entity(value)
@@ -62,10 +78,12 @@ function world.removed_entity(value)
 end
 
 ---@param value any
----@return function? fn the field `fn` of a task, or of any other table
-function world.function_of_task(value)
-  local fn = type(value) == "table" and rawget(value, "fn")
-  return type(fn) == "function" and fn or nil
+---@param behind fastclass.Behind
+---@return function? fn the value itself, or the field `fn` of a task or of any other table; for a relay, what it calls
+function world.function_in(value, behind)
+  local task = type(value) == "table" and value or nil
+  local fn = task and rawget(task, "fn") or value
+  return type(fn) == "function" and behind(fn, task) or nil
 end
 
 ---Each task refers to the scheduler's list that it is in, and through that to unrelated tasks. A search must not
@@ -84,7 +102,7 @@ end
 ---@param pause fun()
 ---@return table options for `fastclass.tracking`
 function world.search_options(pause)
-  local mod_of = mods.lookup()
+  local mod_of, behind = mods.lookup(), relays.find().behind
   return {
     pause = pause,
     ignore = { context, (coroutine.running()) },
@@ -94,8 +112,11 @@ function world.search_options(pause)
     back_references = back_references(),
     -- Chains through the tasks or environments of two mods look alike, but must not become one row.
     distinguish = function(holder)
-      local fn = world.function_of_task(holder)
-      return fn and mod_of(debug.getinfo(fn, "S").source) or mods.of_environment(holder)
+      local fn = world.function_in(holder, behind)
+      if fn and fn ~= holder then
+        return mod_of(mods.place_of(fn)) or type(holder) == "function" and "game"
+      end
+      return mods.of_environment(holder)
     end,
   }
 end

@@ -2,6 +2,7 @@
 # Makes build/fastclass.lua, and around it the mod's two folders: for servers and single players, and for clients.
 source scripts/common.sh
 
+rm -rf build/mods
 mkdir -p build/mods/fastclass{,-client}
 "$(any_lua)" scripts/bundle.lua build/fastclass.lua
 for folder in build/mods/fastclass{,-client}; do

@@ -1,0 +1,89 @@
+-- c_profile: meters the game for some seconds of game time, and then prints the totals.
+
+---@type fastclass.ModContext
+local context = ...
+local attach, busy, clock = context.load("profile/meter"), context.load("busy"), context.load("profile/clock")
+local console, new_blame = context.load("console"), context.load("blame/stack")
+local Totals, write_report = context.load("profile/totals"), context.load("profile/report")
+
+---Far more than 1,000 instructions take. A silence must also be longer than a step of the clock.
+local SILENCE = 0.0001
+---Roughly what one call of the hook costs.
+local SECONDS_FOR_HOOK = 1e-6
+
+---A traced tick is slow, so we trace one only when the time that was not placed is twice what that would cost. What
+---it finds is taken to have happened in the ticks since the last traced one too, as far as they had such time.
+---@param totals fastclass.Totals
+---@return { unplaced: number, on_found: (fun(verdict: fastclass.Verdict, seconds: number)), before_tick: fun(sampler: fastclass.Sampler) }
+local function new_tracer(totals)
+  local tracer, untraced_ticks, cost, calls_before = { unplaced = 0 }, 0, 0, 0
+  function tracer.on_found(verdict, seconds)
+    local earlier = math.min(seconds * untraced_ticks, tracer.unplaced)
+    tracer.unplaced = tracer.unplaced - earlier
+    totals:place(verdict, earlier)
+  end
+  function tracer.before_tick(sampler)
+    if sampler.is_traced then
+      cost = (sampler.calls - calls_before) * SECONDS_FOR_HOOK
+      tracer.unplaced, untraced_ticks, sampler.is_traced = 0, 0, false
+    else
+      untraced_ticks = untraced_ticks + (totals.ticks > 0 and 1 or 0)
+      sampler.is_traced, calls_before = tracer.unplaced > 2 * math.max(cost, SILENCE), sampler.calls
+    end
+  end
+  return tracer
+end
+
+---@param seconds number
+return function(seconds)
+  local totals, step, detach = Totals.new(), clock.step(), nil
+  local tracer = new_tracer(totals)
+  local command = { name = "c_profile()" }
+  function command.clean_up()
+    if detach then
+      detach()
+    end
+  end
+  function command.report(reason)
+    if totals.ticks == 0 then
+      return console.say("fastclass: c_profile() has ended without a report, as " .. reason)
+    end
+    local report, for_the_log = write_report(totals, reason)
+    console.log(table.concat(for_the_log, "\n"))
+    console.say(report)
+  end
+
+  local function end_if_due()
+    if seconds < 1e-6 and busy.finish(command) then
+      command.report()
+    end
+  end
+
+  busy.begin(command)
+  detach = attach({
+    command = command,
+    pace = { instructions = 1000, seconds = 0.0005, kilobytes = 48, silence = SILENCE + 1.5 * step },
+    blame = new_blame(),
+    on_charge = function(verdict, elapsed, kilobytes, is_from_trace)
+      totals:add(verdict, elapsed, kilobytes)
+      if is_from_trace then
+        tracer.on_found(verdict, elapsed)
+      end
+    end,
+    on_silence = function(elapsed)
+      totals:add(Totals.NOT_PLACED, elapsed, 0)
+      tracer.unplaced = tracer.unplaced + elapsed
+    end,
+    before_tick = function(tick_seconds, sampler)
+      -- After a tick that raised an error, `after_frame` was not called.
+      end_if_due()
+      tracer.before_tick(sampler)
+      totals:begin_tick()
+      seconds = seconds - tick_seconds
+    end,
+    after_frame = end_if_due,
+    on_stall = function(reason)
+      busy.stop(command, reason)
+    end,
+  })
+end
