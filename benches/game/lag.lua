@@ -19,8 +19,23 @@ local function measure_overhead()
   io.stderr:write(("a tick takes %.2f times as long while c_profile runs\n"):format(ratios[4]))
 end
 
+-- Each round has ticks without the watch before and after, as ticks get dearer or cheaper with time.
+local function measure_watch()
+  local ratios = {}
+  for round = 1, 21 do
+    local plain = console.time_ticks(15)
+    _G.c_watch(100)
+    local watched = console.time_ticks(30)
+    _G.c_stop()
+    ratios[round] = watched / ((plain + console.time_ticks(15)) / 2)
+  end
+  table.sort(ratios)
+  io.stderr:write(("a tick takes %.2f times as long while c_watch runs\n"):format(ratios[11]))
+end
+
 return function()
   measure_overhead()
+  measure_watch()
 
   local true_seconds = {}
   for name, task in pairs(_G.SlowTasks) do
