@@ -125,7 +125,7 @@ describe("a pool", function()
     local Type, entity = pooled(DIALECTS.Class())
     local resets
     Type.Reset, resets = h.recorder()
-    Type.pool_limit = 2
+    Type.pool_limit, Type.multiple = 2, true
     local was_used, reused = {}, 0
     for _ = 1, 5 do
       was_used[entity:AddComponent(Type)] = true

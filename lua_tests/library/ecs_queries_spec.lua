@@ -14,6 +14,7 @@ end
 local function spawn(name, ...)
   local entity = world:CreateEntity({}, { id = name })
   for _, Type in ipairs({ ... }) do
+    Type.multiple = true
     entity:AddComponent(Type, name)
   end
   return entity

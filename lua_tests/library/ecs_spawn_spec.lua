@@ -46,6 +46,7 @@ describe("world:Spawn", function()
       A(),
       A(),
     }
+    A.multiple = true
     local entity = world:Spawn(h.unpack(components))
     for position, Type in ipairs(types) do
       assert.equal(components[position], entity:GetComponent(Type))

@@ -55,6 +55,7 @@ describe("an entity", function()
   end)
 
   it("gives the first component of exactly a class, or all of it and its subclasses", function()
+    A.multiple = true
     local Child = Class(A, named)
     local child, first, second = entity:AddComponent(Child), entity:AddComponent(A), entity:AddComponent(A)
     entity:AddComponent(B)
@@ -92,6 +93,7 @@ describe("an entity", function()
     A.__eq = function()
       return true
     end
+    A.multiple = true
     local first = entity:AddComponent(A, "first")
     entity:AddComponent(A, "second")
     entity:RemoveComponent(first)
@@ -439,6 +441,7 @@ describe("an error in a hook", function()
       world:AddSystem({ A }, note_name)
       spawn("other", A)
       entity:AddComponent(A, "doomed")
+      B.pool_limit = 0
       B[hook] = function()
         error(problem)
       end

@@ -48,37 +48,76 @@ local function ticket_of(query, entity)
   end)[1]
 end
 
-local function announce(query, callbacks, entity, components)
+-- A ticket is one stay of an entity in a query.
+local function announce_added(due, query, ticket, callbacks)
   for _, callback in ipairs(callbacks) do
-    table.insert(query.world.due, function()
-      return contains(query.world.queries, query) and callback(entity, unpack(components))
+    table.insert(due, function()
+      if
+        contains(query.world.queries, query)
+        and ticket_of(query, ticket.entity)
+        and ticket_of(query, ticket.entity).stay == ticket.stay
+      then
+        ticket.stay.is_announced = true
+        callback(ticket.entity, unpack(ticket.components))
+      end
     end)
   end
 end
 
--- An entity that comes to match a query gets a new ticket, at the end of that query's queue.
+local function announce_removed(due, query, ticket)
+  local components = ticket.components
+  for _, callback in ipairs((ticket.stay.is_announced or not query.on_added[1]) and query.on_removed or {}) do
+    table.insert(due, function()
+      return contains(query.world.queries, query) and callback(ticket.entity, unpack(components))
+    end)
+  end
+end
+
+-- An entity that comes to match a query gets a new ticket, at the end of that query's queue. Returns the callbacks that are due.
 local function review(entity, only)
+  local due, later = {}, {}
   for _, query in ipairs(only and { only } or entity.world.queries) do
     local ticket, components =
       ticket_of(query, entity), entity.is_valid and components_for(query.filter, entity)
     if ticket and not components then
       query.queue = without(query.queue, ticket)
-      announce(query, query.on_removed, entity, ticket.components)
+      announce_removed(due, query, ticket)
     elseif components and not ticket then
       query.queue = { unpack(query.queue) }
-      table.insert(query.queue, { entity = entity, components = components })
-      announce(query, query.on_added, entity, components)
-    elseif ticket then
-      ticket.components = components
+      table.insert(query.queue, { entity = entity, components = components, stay = {} })
+      announce_added(
+        due,
+        query,
+        { entity = entity, components = components, stay = query.queue[#query.queue].stay },
+        query.on_added
+      )
+    elseif
+      ticket
+      and filtered(components, function(component)
+        return not contains(ticket.components, component)
+      end)[1]
+    then
+      announce_removed(due, query, ticket)
+      ticket.components, ticket.stay = components, {}
+      announce_added(
+        later,
+        query,
+        { entity = entity, components = components, stay = ticket.stay },
+        query.on_added
+      )
     end
   end
+  for _, callback in ipairs(later) do
+    table.insert(due, callback)
+  end
+  return due
 end
 
--- Runs all the actions, and the world's callbacks before each, and then raises the first error.
-local function finish(world, ...)
+-- Runs the callbacks and then the actions, and then raises the first error.
+local function finish(due, ...)
   local actions, problems = { ... }, {}
-  while world.due[1] or actions[1] do
-    local succeeded, problem = pcall(table.remove(world.due, 1) or table.remove(actions, 1))
+  while due[1] or actions[1] do
+    local succeeded, problem = pcall(table.remove(due, 1) or table.remove(actions, 1))
     problems[#problems + 1] = not succeeded and problem or nil
   end
   if problems[1] then
@@ -125,25 +164,58 @@ function Entity:GetComponents(Type)
 end
 
 local function link_to(entity, component, Type)
-  local link = { component = component, Type = Type }
+  local link = { component = component, Type = Type, is_asleep = component.Awake ~= nil }
   component.entity = entity
   table.insert(entity.links, link)
   entity.world.updated[#entity.world.updated + 1] = component.Update and link
   return function()
-    return component.entity == entity and hook(component, "Awake")()
+    if entity.is_valid and contains(entity.links, link) then
+      link.is_asleep = false
+      hook(component, "Awake")()
+    end
   end
 end
 
 function Entity:AddComponent(Type, ...)
-  assert(self.is_valid)
-  if Type.unique and self:GetComponent(Type) then
-    return self:GetComponent(Type)
+  local present = self:GetComponent(Type)
+  if Type.unique and present then
+    return present
   end
+  assert(not present or Type.multiple or not self.is_valid)
   local component = (rawget(Type, "new") or Type)(...)
-  local wake = link_to(self, component, Type)
-  review(self)
-  finish(self.world, wake)
+  if self.is_valid then
+    local wake = link_to(self, component, Type)
+    finish(review(self), wake)
+  end
   return component
+end
+
+function Entity:SetComponent(component)
+  assert(self.world)
+  local Type, removals = rawget(component, "class") or getmetatable(component), {}
+  for _, link in ipairs(self.is_valid and self.links or {}) do
+    if link.Type == Type then
+      table.insert(removals, 1, function()
+        self:RemoveComponent(link.component)
+      end)
+    end
+  end
+  local succeeded, problem = pcall(finish, removals)
+  local is_refused = self.is_valid and self:GetComponent(Type) and (Type.unique or not Type.multiple)
+  if self.is_valid and not is_refused then
+    local wake = link_to(self, component, Type)
+    finish(review(self), wake)
+  end
+  if not succeeded then
+    error(problem, 0)
+  end
+  assert(not is_refused)
+end
+
+function Entity:Destroy()
+  if self.is_valid then
+    self.world:Defer(self.world.RemoveEntity, self.world, self)
+  end
 end
 
 function Entity:RemoveComponent(wanted)
@@ -155,10 +227,9 @@ function Entity:RemoveComponent(wanted)
   end
   local component = link.component
   self.links, self.world.updated = without(self.links, link), without(self.world.updated, link)
-  review(self)
-  finish(self.world, hook(component, "OnDetach"), function()
+  finish(review(self), hook(link.is_asleep and {} or component, "OnDetach"), function()
     component.entity = false
-    hook(component, "Reset")()
+    hook(link.Type.pool_limit and component or {}, "Reset")()
   end)
 end
 
@@ -176,8 +247,7 @@ end
 
 function World:CreateEntity(_, options)
   local entity = new_entity(self, options and options.id)
-  review(entity)
-  finish(self)
+  finish(review(entity))
   return entity
 end
 
@@ -185,7 +255,7 @@ function World:Spawn(...)
   local components, types, wakes = { ... }, {}, {}
   for position, component in ipairs(components) do
     local Type = rawget(component, "class") or getmetatable(component)
-    assert(not (component.entity or Type.unique and contains(types, Type)))
+    assert(not (component.entity or (Type.unique or not Type.multiple) and contains(types, Type)))
     assert(#without(components, component) == #components - 1)
     types[position] = Type
   end
@@ -193,8 +263,7 @@ function World:Spawn(...)
   for position, component in ipairs(components) do
     wakes[position] = link_to(entity, component, types[position])
   end
-  review(entity)
-  local succeeded, problem = pcall(finish, self, unpack(wakes))
+  local succeeded, problem = pcall(finish, review(entity), unpack(wakes))
   if not succeeded then
     pcall(self.RemoveEntity, self, entity)
     error(problem, 0)
@@ -213,8 +282,7 @@ function World:RemoveEntity(entity)
     return
   end
   entity.is_valid, self.entities = false, without(self.entities, entity)
-  review(entity)
-  local problems = { select(2, pcall(finish, self)) }
+  local problems = { select(2, pcall(finish, review(entity))) }
   while entity.links[1] do
     problems[#problems + 1] =
       select(2, pcall(entity.RemoveComponent, entity, entity.links[#entity.links].component))
@@ -240,8 +308,9 @@ end
 function World:Clear()
   local problems = {}
   while self.entities[1] do
-    for _, entity in ipairs(self:Entities()) do
-      problems[#problems + 1] = select(2, pcall(self.RemoveEntity, self, entity))
+    local entities = self:Entities()
+    for position = #entities, 1, -1 do
+      problems[#problems + 1] = select(2, pcall(self.RemoveEntity, self, entities[position]))
     end
   end
   if problems[1] then
@@ -270,11 +339,29 @@ function Query:Count()
 end
 
 function Query:OnAdded(callback)
+  local due = {}
   table.insert(self.on_added, callback)
+  for _, ticket in ipairs(self.queue) do
+    announce_added(
+      due,
+      self,
+      { entity = ticket.entity, components = ticket.components, stay = ticket.stay },
+      { callback }
+    )
+  end
+  finish(due)
 end
 
 function Query:OnRemoved(callback)
   table.insert(self.on_removed, callback)
+end
+
+function Query:First()
+  return self:Each()()
+end
+
+function World:LastId()
+  return self.highest_id
 end
 
 function Query:SortBy(less)
@@ -326,7 +413,7 @@ function World:Defer(action, ...)
   table.insert(self.deferred, { action, select("#", ...), ... })
 end
 
-function World:Run(phase, ...)
+local function run_systems(self, phase, ...)
   local count, arguments = math.max(select("#", ...), 1), { ... }
   for _, system in ipairs({ unpack(self.systems) }) do
     local function act(...)
@@ -348,25 +435,53 @@ function World:Run(phase, ...)
       end
     end
   end
-  while phase ~= "inner" and self.deferred[1] do
-    local call = table.remove(self.deferred, 1)
-    call[1](unpack(call, 3, call[2] + 2))
+end
+
+local function run_deferred(world)
+  local problems = {}
+  while world.deferred[1] do
+    local call = table.remove(world.deferred, 1)
+    local succeeded, problem = pcall(call[1], unpack(call, 3, call[2] + 2))
+    problems[#problems + 1] = not succeeded and problem or nil
+  end
+  if problems[1] then
+    error(problems[1], 0)
   end
 end
 
-function World:Update(dt)
-  for _, link in ipairs({ unpack(self.updated) }) do
-    if contains(self.updated, link) and link.component.Update then
-      link.component:Update(dt)
-    end
+local function run_frame(world, body, ...)
+  if world.has_raised then
+    world.has_raised = false
+    run_deferred(world)
   end
-  self:Run("update", dt)
+  world.has_raised = true
+  body(world, ...)
+  world.has_raised = false
+  run_deferred(world)
+end
+
+function World:Run(phase, ...)
+  if phase == "inner" then
+    return run_systems(self, phase, ...)
+  end
+  run_frame(self, run_systems, phase, ...)
+end
+
+function World:Update(dt)
+  run_frame(self, function()
+    for _, link in ipairs({ unpack(self.updated) }) do
+      if contains(self.updated, link) and link.component.Update then
+        link.component:Update(dt)
+      end
+    end
+    run_systems(self, "update", dt)
+  end)
 end
 
 return {
   World = function()
     return setmetatable(
-      { highest_id = 0, entities = {}, systems = {}, queries = {}, due = {}, updated = {}, deferred = {} },
+      { highest_id = 0, entities = {}, systems = {}, queries = {}, updated = {}, deferred = {} },
       { __index = World }
     )
   end,

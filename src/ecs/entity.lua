@@ -2,8 +2,11 @@
 local arguments = require("ecs.arguments")
 local attach = require("ecs.attach")
 local cascade = require("support.cascade")
+local claims = require("ecs.claims")
 local component_types = require("ecs.component_types")
 local detach = require("ecs.detach")
+local frames = require("ecs.frames")
+local interruptions = require("ecs.interruptions")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
 local type_sets = require("ecs.type_sets")
@@ -36,28 +39,70 @@ end
 ---@param Type any
 ---@return string? problem
 local function why_not_addable(set, Type)
-  return set.is_dying and IS_REMOVED
+  return not set.world and IS_REMOVED
     or arguments.why_not_a_class(Type)
     or pools.why_not_a_limit(Type.pool_limit)
 end
 
+---@param entity fastclass.Entity one whose removal has not begun
+---@param Type table
+---@return fastclass.Step
+local function step_that_adds(entity, Type)
+  local world = entity._set.world --[[@as fastclass.World]]
+  world._changing = step_that_adds
+  local step = type_sets.adding(entity._set, entity._index, Type)
+  world._changing = false
+  return step
+end
+
+---Stores a component whose `entity` has been set, and calls the callbacks and `Awake`.
+---@param entity fastclass.Entity
+---@param world fastclass.World
+---@param component table
+---@param component_type fastclass.ComponentType
+---@return boolean is_attached false if the entity is being removed, or may have no other of that type
+local function attach_slowly(entity, world, component, component_type)
+  world._changing = attach_slowly
+  local step = attach.store_unusual(entity, component, component_type)
+  local due = step and step.update_lists and step.update_lists(step, entity._index)
+  if step and (component.native_twin or component.Update) then
+    attach.start_updates(world, component, component_type)
+  end
+  world._changing = false
+  if not step then
+    component.entity = false
+  elseif due then
+    attach.announce_and_wake(world, entity, due, component)
+  else
+    attach.wake(component)
+  end
+  return step ~= nil
+end
+
+---@param self fastclass.Entity
 ---@param Type table
 ---@param ... any for its constructor
 ---@return table
-function Entity:AddComponent(Type, ...)
+local function AddComponent(self, Type, ...)
   local set = self and self._set or REMOVED
-  local steps = set.steps
+  local steps, world = set.steps, set.world --[[@as fastclass.World]]
+  if world and world._changing and interruptions.is_real(world) then
+    return frames.defer(world, AddComponent, self, Type, ...) --[[@as table]]
+  end
   ---@type fastclass.Step?
   local step = steps[Type]
-  if not (step and step.is_usual) then
+  local component_type = step and step.is_usual and step.component_type
+  if not component_type then
     check(self, "AddComponent", not step and why_not_addable(set, Type))
-    step, steps = step or type_sets.adding(set, self._index, Type), FORCE_SLOW_PATH
-    if step.to == set and Type.unique then
-      return step.component_type.store[self._index]
+    step = step or not set.is_dying and step_that_adds(self, Type) or nil
+    steps, component_type = FORCE_SLOW_PATH, component_types.get(world, Type)
+    local present = component_type.store[self._index]
+    if present and Type.unique then
+      return present
     end
+    check(self, "AddComponent", present and step and not Type.multiple and attach.SECOND_OF_A_TYPE)
   end
 
-  local component_type = step.component_type --[[@as fastclass.ComponentType]]
   local component = (component_type.make or check(self, "AddComponent", CANNOT_CONSTRUCT))(...)
   if component.entity and not rawequal(component.entity, self) then
     check(self, "AddComponent", attach.OWN_ENTITY_FIELD)
@@ -65,30 +110,83 @@ function Entity:AddComponent(Type, ...)
   component.entity = self
 
   -- The constructor, or a setter, may have changed the entity or the world's filters.
-  if self._set.steps == steps then
-    self._set, component_type.store[self._index] = step.to, component
-  else
-    step = attach.store_unusual(self, component, component_type)
-    if not step then
-      component.entity = false
-      check(self, "AddComponent", self._set.is_dying and IS_REMOVED)
-      return component_type.store[self._index]
+  if self._set.steps ~= steps then
+    if attach_slowly(self, world, component, component_type) or self._set.is_dying and self._set.world then
+      return component
     end
+    check(
+      self,
+      "AddComponent",
+      not self._set.world and IS_REMOVED or not Type.unique and attach.SECOND_OF_A_TYPE
+    )
+    return component_type.store[self._index]
   end
-  if step.update_lists then
-    step.update_lists(step, self._index)
-  end
-
-  local twin = component.native_twin
+  ---@cast step -nil
+  local index, update_lists = self._index, step.update_lists
+  self._set, component_type.store[index], world._changing = step.to, component, AddComponent
+  local due, twin = update_lists and update_lists(step, index), component.native_twin
   if twin or component.Update then
-    attach.start_updates(set.world --[[@as fastclass.World]], component, component_type)
+    attach.start_updates(world, component, component_type)
   end
-  if step.listeners then
-    attach.announce_and_wake(set.world --[[@as fastclass.World]], self, component)
+  world._changing = false
+  if due then
+    attach.announce_and_wake(world, self, due, component)
   elseif twin or component.Awake then
-    attach.wake(component, self)
+    attach.wake(component)
   end
   return component
+end
+Entity.AddComponent = AddComponent
+
+---@param component table one that is already constructed
+---@return table component
+function Entity:SetComponent(component)
+  check(self, "SetComponent", not (self and self._set or REMOVED).world and IS_REMOVED)
+  local world = self._set.world --[[@as fastclass.World]]
+  if world._changing and interruptions.is_real(world) then
+    frames.defer(world, Entity.SetComponent, self, component)
+    return component
+  end
+  local component_type, problem = claims.type_of(world, component)
+  local is_own = component_type and repeats.type_of(self, component)
+  check(self, "SetComponent", problem or not is_own and component.entity and claims.why_not_free(component))
+  ---@cast component_type -nil
+
+  local components, types = repeats.all_of(self)
+  local failure
+  for position = self._set.is_dying and 0 or #types, 1, -1 do
+    local other = components[position]
+    if
+      types[position] == component_type
+      and not rawequal(other, component)
+      and repeats.type_of(self, other)
+    then
+      local its_failure = detach_component(self, other, component_type)
+      failure = failure or its_failure
+    end
+  end
+  local is_refused = false
+  if not (is_own or self._set.is_dying) then
+    check(self, "SetComponent", component.entity and claims.why_not_free(component))
+    claims.take(self, component, component_type)
+    is_refused = not attach_slowly(self, world, component, component_type)
+  end
+  cascade.raise(failure)
+  check(
+    self,
+    "SetComponent",
+    is_refused and not self._set.is_dying and "a hook added another component of that type meanwhile"
+  )
+  return component
+end
+
+---Removes the entity at the end of the frame.
+function Entity:Destroy()
+  check(self, "Destroy")
+  local world = self._set.world
+  if world and not self._set.is_dying then
+    frames.defer(world, world.RemoveEntity, world, self)
+  end
 end
 
 ---@param Type table
@@ -136,22 +234,6 @@ local function why_not_attached(entity, value)
   return "it has never been attached"
 end
 
----@param entity fastclass.Entity
----@param set fastclass.TypeSet
----@param component any
----@return fastclass.ComponentType? component_type nil if the entity does not have that component
-local function type_of_attached(entity, set, component)
-  if set.has_repeats then
-    return (repeats.find(entity, component))
-  end
-  local index, types = entity._index, set.types
-  for position = #types, 1, -1 do
-    if rawequal(types[position].store[index], component) then
-      return types[position]
-    end
-  end
-end
-
 ---@param component table or its class, for the first of exactly that class
 function Entity:RemoveComponent(component)
   local set = self and self._set or REMOVED
@@ -159,7 +241,7 @@ function Entity:RemoveComponent(component)
   if not (component_type and component and rawequal(component_type.store[self._index], component)) then
     local store = set.stores[component]
     attached = store and store[self._index] or component
-    component_type = attached and type_of_attached(self, set, attached) or false
+    component_type = attached and repeats.type_of(self, attached) or false
     if not component_type then
       check(self, "RemoveComponent", why_not_attached(self, component))
       return

@@ -1,20 +1,25 @@
 -- The `OnAdded` and `OnRemoved` callbacks of a world's queries.
 --
--- A change queues the callbacks that it causes, and calls them once the world is up to date. They are called in the
--- order of their events, also where one of them causes more.
+-- A change lists the callbacks that it makes due, and calls them once the world is up to date. One of them may make
+-- another change, which has a list of its own.
+--
+-- That change may undo the first. So a query with an `OnAdded` numbers each entity's *stay* in it. The number is negative
+-- until an `OnAdded` has been called. A waiting `OnAdded` is dropped if its stay is over, and a stay that ends while it is
+-- still negative gets no `OnRemoved`.
 local cascade = require("support.cascade")
 
 local try = cascade.try
 
 ---@class fastclass.Listener
----@field callback function one that does nothing, once its query has been removed
+---@field callback function|false false if it only notes that a stay has ended, or once its query has been removed
 ---@field query fastclass.Query
 ---@field sources table[] the world's entities and the list's stores, which give the callback's arguments
 ---@field is_for_removal boolean
 ---@field number integer counts up as callbacks are given
 
----The queue. Each event takes an item for its listener, one for the entity, and one for each component.
----@class fastclass.Events
+---The callbacks that one change has made due. Each takes an item for its listener, one for the stay that it announces
+---(or false), one for the entity, and one for each component.
+---@class fastclass.Due
 ---@field done integer
 ---@field last integer
 ---@field [integer] any
@@ -56,52 +61,83 @@ end
 ---@param world fastclass.World
 ---@param listeners fastclass.Listener[]
 ---@param index integer of an entity that has the components to pass on
-function events.queue(world, listeners, index)
-  local queue = world._events
-  local last = queue.last
+---@param due? fastclass.Due one to add to
+---@return fastclass.Due
+function events.list(world, listeners, index, due)
+  if not due then
+    due, world._spare_due = world._spare_due or { done = 0, last = 0 }, false
+  end
+  local last, query, stay, is_wanted = due.last, nil, false, true
   for position = 1, #listeners do
     local listener = listeners[position]
-    local sources = listener.sources
-    last = last + 1
-    queue[last] = listener
-    for column = 1, #sources do
-      queue[last + column] = sources[column][index]
+    if listener.query ~= query then
+      query = listener.query
+      local stays = query._stays
+      if not stays then
+        stay, is_wanted = false, true
+      elseif listener.is_for_removal then
+        stay, is_wanted, stays[index] = false, (stays[index] or 1) > 0, false
+      else
+        -- An `OnAdded` that is given late finds stays that have begun already.
+        stay, is_wanted = stays[index] or -world._last_stay - 1, true
+        world._last_stay, stays[index] = world._last_stay + 1, stay
+      end
     end
-    last = last + #sources
+    if is_wanted and listener.callback then
+      local sources = listener.sources
+      due[last + 1], due[last + 2], last = listener, stay, last + 2
+      for column = 1, #sources do
+        due[last + column] = sources[column][index]
+      end
+      last = last + #sources
+    end
   end
-  queue.last = last
+  due.last = last
+  return due
 end
 
----After an error it can be called again, and goes on with the next event.
----@param queue fastclass.Events
-local function call_all(queue)
-  local done, last = queue.done, queue.last
+---After an error it can be called again, and goes on with the next callback.
+---@param due fastclass.Due
+local function call_all(due)
+  local done, last = due.done, due.last
   while done < last do
-    local listener = queue[done + 1]
-    local event_end = done + 1 + #listener.sources
-    queue.done = event_end
-    listener.callback(unpack(queue, done + 2, event_end))
-    done, last = queue.done, queue.last
+    local listener, stay, first = due[done + 1], due[done + 2], done + 3
+    done = done + 2 + #listener.sources
+    due.done = done
+    local callback = listener.callback
+    if callback and stay then
+      local stays, index = listener.query._stays, due[first]._index
+      local present = stays[index]
+      if present == stay or present == -stay then
+        stays[index] = stay < 0 and -stay or stay
+      else
+        callback = false
+      end
+    end
+    if callback then
+      callback(unpack(due, first, done))
+    end
   end
-  for position = 1, last do
-    queue[position] = false
-  end
-  queue.done, queue.last = 0, 0
 end
 
----Calls every callback that is due, even if some fail.
+---Calls every callback of the list, even if some fail.
 ---@param world fastclass.World
+---@param due fastclass.Due
 ---@param failure fastclass.Failure
 ---@return fastclass.Failure
-function events.deliver(world, failure)
-  local queue = world._events
-  while queue.last > 0 do
-    local done = queue.done
-    failure = try(failure, call_all, queue)
-    if failure and queue.done == done then
-      break -- There is no stack or memory left even to begin.
+function events.deliver(world, due, failure)
+  local last = due.last
+  while due.done < last do
+    local done = due.done
+    failure = try(failure, call_all, due)
+    if due.done == done then
+      return failure -- There is no stack or memory left even to begin.
     end
   end
+  for position = 1, last do
+    due[position] = false
+  end
+  due.done, due.last, world._spare_due = 0, 0, due
   return failure
 end
 

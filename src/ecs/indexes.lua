@@ -28,7 +28,7 @@ end
 
 ---Many games never look an entity up by its id, so a world keeps this table only from the first look-up on.
 ---@param world fastclass.World
----@return table<any, fastclass.Entity>
+---@return table<any, fastclass.Entity|false>
 function indexes.entities_by_id(world)
   if not world._by_id then
     local by_id = {}
@@ -77,18 +77,18 @@ function indexes.occupy(world, entity, id)
   return index
 end
 
----@param by_id table<any, fastclass.Entity>
+---A table that loses one key and gains another while it is exactly full is rehashed each time. So a released id stays as
+---false, until there are so many of those that the table is made anew.
+---@param world fastclass.World
 ---@param entity fastclass.Entity
-function indexes.release_id(by_id, entity)
-  if by_id[entity.id] == entity then
-    by_id[entity.id] = nil
-    return
-  end
-  -- The program has changed `entity.id`.
-  for original_id, other in next, by_id do
-    if other == entity then
-      by_id[original_id] = nil
-    end
+function indexes.release_id(world, entity)
+  local by_id = world._by_id --[[@as table]]
+  world._released_ids = world._released_ids + 1
+  -- The program may have changed `entity.id`.
+  if by_id[entity.id] == entity and world._released_ids <= #world._entities + BATCH then
+    by_id[entity.id] = false
+  else
+    world._by_id, world._released_ids = false, 0
   end
 end
 

@@ -19,7 +19,10 @@ local type_sets = require("ecs.type_sets")
 ---@field _serials integer[] by index, each entity's place in the order of creation; for a free index, the next free one
 ---@field _free_index integer the index that the next entity gets
 ---@field _spare any the table for the next entity, or false
----@field _by_id table<any, fastclass.Entity>|false
+---@field _by_id table<any, fastclass.Entity|false>|false
+---@field _released_ids integer how many of those are false
+---@field _changing function|false see interruptions.lua
+---@field _asleep table<table, true> weakly, the components whose `Awake` is waiting
 ---@field _last_id integer no id that was used or reserved is a larger whole number
 ---@field _last_serial integer
 ---@field _repeats table<integer, fastclass.Repeats> by index
@@ -32,13 +35,18 @@ local type_sets = require("ecs.type_sets")
 ---@field _empty_set fastclass.TypeSet
 ---@field _lists table<fastclass.MatchList, true> weakly
 ---@field _newest_lists table<string, fastclass.MatchList> by key, weakly
----@field _events fastclass.Events
+---@field _spare_due fastclass.Due|false an empty list, for the next change
+---@field _last_stay integer
 ---@field _watched table<fastclass.Query, true> the queries with callbacks, which the program need not keep
 ---@field _updated fastclass.OrderedList the components that get `Update`
 ---@field _update_step { enters: table, leaves: table } enters or leaves that list
 ---@field _update_system fastclass.System calls them
 ---@field _phases table<string, fastclass.Phase>
 ---@field _outermost table<thread|true, string> weakly, the phase of the outermost run that each thread has begun
+---@field _empty_phase fastclass.Phase stands for every phase that has no system
+---@field _frame integer the number of the newest frame that has not ended, or 0
+---@field _last_frame integer
+---@field _profile fastclass.Profile|false
 ---@field _deferred fastclass.DeferredCalls
 local World = { __name = "World" }
 
@@ -67,12 +75,16 @@ local ecs = {}
 ---@return fastclass.World
 function ecs.World()
   local updated = ordered_list.new()
+  updated.row_of = weak("k")
   local world = {
     _entities = {},
     _serials = {},
     _free_index = 1,
     _spare = false,
     _by_id = false,
+    _released_ids = 0,
+    _changing = false,
+    _asleep = weak("k"),
     _last_id = 0,
     _last_serial = 0,
     _repeats = {},
@@ -84,13 +96,18 @@ function ecs.World()
     _sets = weak("v"),
     _lists = weak("k"),
     _newest_lists = weak("v"),
-    _events = { done = 0, last = 0 },
+    _spare_due = false,
+    _last_stay = 0,
     _watched = {},
     _updated = updated,
     _update_step = { enters = { updated }, leaves = { updated } },
     _phases = {},
     _outermost = weak("k"),
-    _deferred = { done = 0, last = 0 },
+    _empty_phase = systems.new_phase(),
+    _frame = 0,
+    _last_frame = 0,
+    _profile = false,
+    _deferred = { done = 0, last = 0, chain = 0, end_of_round = 0 },
   }
   world._empty_set = type_sets.empty(world)
   world._update_system = systems.new_update_system(world)

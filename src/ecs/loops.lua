@@ -101,6 +101,8 @@ local function entity_and_components(entities, stores, index)
   return entities[index], stores[1][index], stores[2][index], components_from(stores, index, 3)
 end
 
+loops.entity_and_components = entity_and_components
+
 ---Moves a cursor past holes and compactions.
 ---@param query fastclass.Query
 ---@param list fastclass.MatchList

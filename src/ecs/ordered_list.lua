@@ -7,7 +7,7 @@ local floor = math.floor
 
 ---@class fastclass.OrderedList
 ---@field keys any[] by row. A hole is false, not nil, so that the table is never resized
----@field row_of table<any, integer>
+---@field row_of table<any, integer|false>
 ---@field rows integer the last row in use
 ---@field holes integer
 ---@field closed integer how many holes have ever been closed
@@ -53,8 +53,9 @@ ordered_list.arrival_at = arrival_at
 
 ---@param list fastclass.OrderedList
 local function compact(list)
+  -- Making a table may run a finalizer that changes the list, so that comes first.
+  local arrivals = list.open_loops > 0 and {} or list.arrivals
   local keys, row_of, closed, old_arrivals, kept = list.keys, list.row_of, list.closed, list.arrivals, 0
-  local arrivals = list.open_loops > 0 and {} or old_arrivals
   for row = 1, list.rows do
     local key = keys[row]
     if key then

@@ -1,7 +1,7 @@
 -- Keeps removed components for reuse, for the classes that have a `pool_limit`.
 --
 -- Code that removes a component often goes on reading it, or removes it again. So a component waits in its pool until
--- the next frame begins, and only then is ready.
+-- a frame begins with no deferred call waiting, and only then is ready.
 local runtime = require("support.runtime")
 local wipe = require("engine").wipe
 
@@ -16,6 +16,7 @@ local MAX_IDLE_FRAMES = 1000
 ---@field capacity number
 ---@field can_reuse boolean false if this class's instances cannot be renewed
 ---@field idle_frames integer
+---@field withdrawn table<table, true>|false components that were attached again since the last frame, and may still be listed
 
 local pools = {}
 
@@ -42,10 +43,9 @@ local function new_maker(pool, component_type, renew, constructor_key)
     end
     components[ready] = components[count]
     components[count], pool.ready, pool.count = false, ready - 1, count - 1
-    -- The program may have changed the limit, or kept the component and given it to another world.
-    if
-      not (class.pool_limit == pool.limit and component.entity == false and renew(component, class, wipe))
-    then
+    -- The program may have changed the limit, or kept the component and attached it again.
+    local is_free = component.entity == false and not (pool.withdrawn and pool.withdrawn[component])
+    if not (is_free and class.pool_limit == pool.limit and renew(component, class, wipe)) then
       return construct(...)
     end
     local constructor = class[constructor_key]
@@ -67,7 +67,15 @@ local function pool_with_limit(world, component_type, limit)
   local pool = component_type.pool
   if not pool then
     local renew = component_type.dialect.renew
-    pool = { components = {}, ready = 0, count = 0, capacity = 0, can_reuse = renew ~= nil, idle_frames = 0 }
+    pool = {
+      components = {},
+      ready = 0,
+      count = 0,
+      capacity = 0,
+      can_reuse = renew ~= nil,
+      idle_frames = 0,
+      withdrawn = false,
+    }
     component_type.pool, world._pooled_types[#world._pooled_types + 1] = pool, component_type
     if renew then
       component_type.make = new_maker(pool, component_type, renew, component_type.dialect.constructor_keys[1])
@@ -96,23 +104,27 @@ function pools.keep(world, component_type, component, limit)
   end
 end
 
----Takes a component out of its pool, if it is there, because the program is attaching it again.
+---Keeps a component from being reused, because the program is attaching it again.
 ---@param pool fastclass.Pool
 ---@param component table
 function pools.withdraw(pool, component)
-  local components = pool.components
-  for position = pool.count, 1, -1 do
-    if rawequal(components[position], component) then
-      local gap = position
-      if gap <= pool.ready then
-        components[gap] = components[pool.ready]
-        gap, pool.ready = pool.ready, pool.ready - 1
-      end
-      components[gap] = components[pool.count]
-      components[pool.count], pool.count = false, pool.count - 1
-      return
+  pool.withdrawn = pool.withdrawn or {}
+  pool.withdrawn[component] = true
+end
+
+---One that was withdrawn and then removed again stays, once.
+---@param pool fastclass.Pool
+local function drop_withdrawn(pool)
+  local components, is_listed, count = pool.components, {}, 0
+  for position = 1, pool.count do
+    local component = components[position] --[[@as table]]
+    components[position] = false
+    if component.entity == false and not is_listed[component] then
+      count = count + 1
+      components[count], is_listed[component] = component, true
     end
   end
+  pool.count, pool.ready, pool.withdrawn = count, 0, false
 end
 
 ---@param component_type fastclass.ComponentType
@@ -125,6 +137,9 @@ function pools.begin_frame(world)
   local pooled_types = world._pooled_types
   for position = #pooled_types, 1, -1 do
     local pool = pooled_types[position].pool --[[@as fastclass.Pool]]
+    if pool.withdrawn then
+      drop_withdrawn(pool)
+    end
     pool.idle_frames = pool.count > pool.ready and 0 or pool.idle_frames + 1
     pool.ready = pool.count
     if pool.idle_frames > MAX_IDLE_FRAMES then

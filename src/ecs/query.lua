@@ -1,8 +1,12 @@
 -- Queries: the entities that match a filter. Each system with a filter has one too.
 local arguments = require("ecs.arguments")
+local cascade = require("support.cascade")
+local events = require("ecs.events")
 local filters = require("ecs.filters")
+local interruptions = require("ecs.interruptions")
 local loops = require("ecs.loops")
 local match_lists = require("ecs.match_lists")
+local ordered_list = require("ecs.ordered_list")
 local sorting = require("ecs.sorting")
 local type_sets = require("ecs.type_sets")
 
@@ -14,6 +18,7 @@ local check, check_world = arguments.checker("query", "_less"), arguments.check_
 ---@field _number integer counts up as queries are made
 ---@field _less (fun(a: table, b: table): any)|false
 ---@field _order fastclass.Order|false from the last sort
+---@field _stays table<integer, integer|false>|false by index, once it has an `OnAdded`; see events.lua
 local Query = { __name = "Query" }
 local QUERY = { __index = Query, fastclass_has_identity = true }
 
@@ -27,13 +32,29 @@ function queries.is_query(value)
   return getmetatable(value) == QUERY
 end
 
+---@param is_interrupting any
+local function refuse(is_interrupting)
+  if is_interrupting then
+    error("a finalizer cannot make or change a query while the world is changing; use world:Defer", 0)
+  end
+end
+
 ---@param world fastclass.World
 ---@param filter table
 ---@return fastclass.Query
 function queries.new(world, filter)
+  refuse(world._changing and interruptions.is_real(world))
+  world._changing = queries.new
   local list = match_lists.acquire(world, filter)
-  world._last_number = world._last_number + 1
-  local query = { _world = world, _list = list, _number = world._last_number, _less = false, _order = false }
+  world._last_number, world._changing = world._last_number + 1, false
+  local query = {
+    _world = world,
+    _list = list,
+    _number = world._last_number,
+    _less = false,
+    _order = false,
+    _stays = false,
+  }
   return setmetatable(query, QUERY)
 end
 
@@ -43,12 +64,13 @@ function queries.remove(query)
   if not (world and list) then
     return
   end
+  refuse(world._changing and interruptions.is_real(world))
   query._world, query._list, query._less, query._order = false, false, false, false
   if world._watched[query] then
     local others = {}
     for _, listener in ipairs(list.listeners) do
       if listener.query == query then
-        listener.callback = do_nothing
+        listener.callback = false
       else
         others[#others + 1] = listener
       end
@@ -82,6 +104,23 @@ function Query:Each()
   return loops.sorted_iterator(self, list, world._entities, queries.sort(self))
 end
 
+---@return fastclass.Entity? entity the one that `Each` would give first
+---@return table ... its components
+function Query:First()
+  check(self, "First")
+  local world, list = self._world, self._list
+  if not (world and list) or list.rows == list.holes then
+    return nil
+  elseif self._less then
+    return Query.Each(self)()
+  end
+  return loops.entity_and_components(
+    world._entities,
+    list.stores,
+    list.keys[ordered_list.skip_holes(list, 1, list.rows)]
+  )
+end
+
 ---@return integer
 function Query:Count()
   check(self, "Count")
@@ -101,6 +140,28 @@ function Query:SortBy(less)
   return self
 end
 
+---@param query fastclass.Query one that has not been removed
+---@param callback function|false
+---@param is_for_removal boolean
+---@return fastclass.Listener
+local function new_listener(query, callback, is_for_removal)
+  local world, list =
+    query._world, --[[@as fastclass.World]]
+    query._list --[[@as fastclass.MatchList]]
+  world._last_number, world._watched[query] = world._last_number + 1, true
+  local listener = {
+    callback = callback,
+    query = query,
+    sources = { world._entities, unpack(list.stores) },
+    is_for_removal = is_for_removal,
+    number = world._last_number,
+  }
+  list.listeners[#list.listeners + 1] = listener
+  type_sets.forget_steps(world)
+  return listener
+end
+
+---An `OnAdded` is called at once for what matches already.
 ---@param query fastclass.Query
 ---@param callback function
 ---@param is_for_removal boolean
@@ -109,15 +170,22 @@ local function add_listener(query, callback, is_for_removal)
   if not (world and list) then
     return
   end
-  world._last_number, world._watched[query] = world._last_number + 1, true
-  list.listeners[#list.listeners + 1] = {
-    callback = callback,
-    query = query,
-    sources = { world._entities, unpack(list.stores) },
-    is_for_removal = is_for_removal,
-    number = world._last_number,
-  }
-  type_sets.forget_steps(world)
+  refuse(world._changing and interruptions.is_real(world))
+  world._changing = add_listener
+  if not (is_for_removal or query._stays) then
+    query._stays = {}
+    new_listener(query, false, true)
+  end
+  local listeners, due = { new_listener(query, callback, is_for_removal) }, nil
+  for row = 1, is_for_removal and 0 or list.rows do
+    due = list.keys[row] and events.list(world, listeners, list.keys[row], due) or due
+  end
+  world._changing = false
+  if due then
+    cascade.raise(events.deliver(world, due, nil))
+    -- The list may be as long as the world is large.
+    world._spare_due = false
+  end
 end
 
 ---@param callback function

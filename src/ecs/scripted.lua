@@ -1,6 +1,5 @@
 -- Entities that are instances of a template. This module, and templates with it, loads when a world first gets a script.
 local attach = require("ecs.attach")
-local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
 local lifecycle = require("template.lifecycle")
@@ -21,15 +20,14 @@ end
 ---@param attempt { world: fastclass.World, id: any, entity: fastclass.Entity? }
 local function enter_world(entity, attempt)
   local world = attempt.world
-  entity.world, entity._set = world, world._empty_set
+  entity.world, entity._set, world._changing = world, world._empty_set, enter_world
   local index = indexes.occupy(world, entity, attempt.id)
   world._shut_down_of[index], attempt.entity = lifecycle.shut_down, entity
   local birth = entity._set.steps[type_sets.BIRTH] or type_sets.birth(entity._set, index)
-  if birth.update_lists then
-    birth.update_lists(birth, index)
-  end
-  if birth.listeners then
-    cascade.raise(attach.announce_and_wake_all(world, entity, {}))
+  local due = birth.update_lists and birth.update_lists(birth, index)
+  world._changing = false
+  if due then
+    attach.announce_and_wake(world, entity, due)
   end
 end
 

@@ -32,11 +32,16 @@ end
 ---@param previous? fastclass.Order
 ---@return fastclass.Order
 local function with_current_members(list, previous)
-  local newest, removals = list.rows + list.closed, list.closed + list.holes
-  if previous and previous.newest == newest and previous.removals == removals then
+  if
+    previous
+    and previous.newest == list.rows + list.closed
+    and previous.removals == list.closed + list.holes
+  then
     return previous
   end
+  -- Making a table may run a finalizer that changes the list, so that comes first.
   local keys, indexes, arrivals, count = list.keys, {}, {}, 0
+  local newest, removals = list.rows + list.closed, list.closed + list.holes
   for row = 1, list.rows do
     if keys[row] then
       arrivals[keys[row]] = arrival_at(list, row)
@@ -66,7 +71,13 @@ end
 ---@return fastclass.IsBefore
 local function comparison_for(entities, order, less)
   local arrivals, sample = order.arrivals, entities[order.indexes[1]]
-  if less(sample, sample) then
+  local on_equals = less(sample, sample)
+  if type(on_equals) == "number" then
+    error(
+      "SortBy: the comparison returned a number; return true if the first entity comes first, as with a.x < b.x",
+      0
+    )
+  elseif on_equals then
     local less_or_equal = less
     less = function(a, b)
       return not less_or_equal(b, a)

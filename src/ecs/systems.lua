@@ -4,6 +4,7 @@ local filters = require("ecs.filters")
 local frames = require("ecs.frames")
 local loops = require("ecs.loops")
 local ordered_list = require("ecs.ordered_list")
+local profile = require("ecs.profile")
 local queries = require("ecs.query")
 local runtime = require("support.runtime")
 local sorting = require("ecs.sorting")
@@ -17,12 +18,15 @@ local check, visit = arguments.check_world, loops.visit
 local UPDATE = "update"
 ---Each takes two of a generated loop's 250 registers.
 local MAX_ARGUMENTS = 100
+---Once a phase has been found to run inside a frame, so many further runs in that frame are taken to be inside it too.
+local RUNS_ON_TRUST = 1000
 
 ---@class fastclass.System
 ---@field _world fastclass.World
 ---@field _phase string
 ---@field _action function|false false once it has been removed
 ---@field _is_active boolean
+---@field _shortcut function|false the action, if running the system is just a call of that
 ---@field _query fastclass.Query|false
 ---@field _owns_query boolean
 ---@field _loops table<integer, fastclass.Loop> by the number of arguments
@@ -32,6 +36,8 @@ local MAX_ARGUMENTS = 100
 ---A run sees no system that is added during it. So the list never gets shorter, and is replaced instead.
 ---@class fastclass.Phase: fastclass.System[]
 ---@field removed integer
+---@field frame integer|false the last frame that it was found to run inside
+---@field runs_on_trust integer
 
 local SYSTEM = { __name = "System", fastclass_has_identity = true }
 
@@ -40,6 +46,16 @@ local SYSTEM = { __name = "System", fastclass_has_identity = true }
 function SYSTEM.__tostring(system)
   local state = not system._action and ", removed" or not system._is_active and ", paused" or ""
   return ("System (phase: %q%s)"):format(system._phase, state)
+end
+
+---@return fastclass.Phase
+local function new_phase()
+  return { removed = 0, frame = false, runs_on_trust = 0 }
+end
+
+---@param system fastclass.System
+local function update_shortcut(system)
+  system._shortcut = system._is_active and not (system._query or system._world._profile) and system._action
 end
 
 ---@param world table
@@ -52,6 +68,7 @@ local function new_system(world, phase, action)
     _phase = phase,
     _action = action,
     _is_active = true,
+    _shortcut = false,
     _query = false,
     _owns_query = false,
     _loops = {},
@@ -101,11 +118,36 @@ local function walk(system, list, loop, ...)
     ordered_list.close(list, cursor)
   end
   if system._runs ~= this_run then
+    local form =
+      "the system of the phase %q at %s ran again before it had finished: give the inner work a phase of its own"
     error(
-      query and "a system ran again before it had finished: give the inner work a phase of its own"
+      query and form:format(system._phase, profile.source_of(action))
         or "Update ran again before it had finished: call it from outside the world's hooks",
       0
     )
+  end
+end
+
+---@param system fastclass.System one that is active
+---@param ... any at least one
+local function run_system(system, ...)
+  local query, world = system._query, system._world
+  local list, current = query and query._list, world._profile
+  local outer = current and profile.enter(current, system)
+  if list and list.rows > 0 then
+    local count = select("#", ...)
+    if count > MAX_ARGUMENTS then
+      error("Run: pass at most 100 arguments; put the others in a table", 0)
+    end
+    system._loops[count] = system._loops[count] or loops.compile(count, #list.stores)
+    walk(system, list, system._loops[count], ...)
+  elseif system == world._update_system then
+    walk(system, world._updated --[[@as fastclass.MatchList]], loops.update_components, ...)
+  elseif not query then
+    system._action(...)
+  end
+  if current then
+    profile.switch(current, outer)
   end
 end
 
@@ -113,16 +155,13 @@ end
 ---@param phase string
 ---@param ... any at least one
 local function run_phase(world, phase, ...)
-  local listed, count = world._phases[phase], select("#", ...)
+  local listed = world._phases[phase]
   for position = 1, listed and #listed or 0 do
     local system = listed[position]
-    local query = system._query
-    local list = query and query._list
-    if system._is_active and not query then
-      system._action(...)
-    elseif system._is_active and list and list.rows > 0 then
-      system._loops[count] = system._loops[count] or loops.compile(count, #list.stores)
-      walk(system, list, system._loops[count], ...)
+    if system._shortcut then
+      system._shortcut(...)
+    elseif system._is_active then
+      run_system(system, ...)
     end
   end
 end
@@ -131,9 +170,8 @@ end
 ---@param phase string
 ---@param dt any
 local function update(world, phase, dt)
-  local updated = world._updated
-  if updated.rows > 0 then
-    walk(world._update_system, updated --[[@as fastclass.MatchList]], loops.update_components, dt)
+  if world._updated.rows > 0 then
+    run_system(world._update_system, dt)
   end
   run_phase(world, phase, dt)
 end
@@ -144,20 +182,68 @@ local World = {}
 ---@param dt any
 function World:Update(dt)
   check(self, "Update")
-  frames.run(self, UPDATE, update, dt)
+  if not debug.getinfo then
+    self._changing = false
+  end
+  frames.run(self, UPDATE, true, update, dt)
 end
 
 ---@param phase string
 ---@param first? any
 ---@param ... any
 function World:Run(phase, first, ...)
-  check(self, "Run", type(phase) ~= "string" and 'name a phase that AddSystem was given, such as "draw"')
-  check(
-    self,
-    "Run",
-    select("#", ...) >= MAX_ARGUMENTS and "pass at most 100 arguments; put the others in a table"
-  )
-  frames.run(self, phase, run_phase, first, ...)
+  local phases = self and self._phases
+  local listed = phases and (phases[phase] or type(phase) == "string" and self._empty_phase)
+  local runs_on_trust = listed and listed.frame == self._frame and listed.runs_on_trust or 0
+  if runs_on_trust == 0 then
+    check(self, "Run", not listed and 'name a phase that AddSystem was given, such as "draw"')
+    check(
+      self,
+      "Run",
+      select("#", ...) >= MAX_ARGUMENTS and "pass at most 100 arguments; put the others in a table"
+    )
+    if frames.run(self, phase, false, run_phase, first, ...) then
+      return
+    end
+    listed.frame, runs_on_trust = self._frame ~= 0 and self._frame, RUNS_ON_TRUST
+  end
+
+  -- This is an event. Games have thousands in a frame, so the loop of `run_phase` is written out.
+  listed.runs_on_trust = runs_on_trust - 1
+  for position = 1, #listed do
+    local system = listed[position]
+    local shortcut = system._shortcut
+    if shortcut then
+      shortcut(first, ...)
+    elseif system._is_active then
+      run_system(system, first, ...)
+    end
+  end
+end
+
+---@param world fastclass.World
+---@param current fastclass.Profile|false
+local function set_profile(world, current)
+  world._profile = current
+  for _, listed in next, world._phases do
+    for _, system in ipairs(listed) do
+      update_shortcut(system)
+    end
+  end
+end
+
+function World:StartProfile()
+  check(self, "StartProfile")
+  set_profile(self, profile.new())
+end
+
+---@return fastclass.SystemCost[]
+function World:StopProfile()
+  check(self, "StopProfile")
+  local current = self._profile
+  check(self, "StopProfile", not current and "call StartProfile first")
+  set_profile(self, false)
+  return profile.finish(current --[[@as fastclass.Profile]])
 end
 
 ---@param action function
@@ -194,7 +280,8 @@ function World:AddSystem(selector, action, phase)
     system._loops[1] = loops.compile(1, system._owns_query and #selector or #selector._list.stores)
     system._query = system._owns_query and queries.new(self, selector) or selector
   end
-  local listed = self._phases[phase] or { removed = 0 }
+  update_shortcut(system)
+  local listed = self._phases[phase] or new_phase()
   self._phases[phase], listed[#listed + 1] = listed, system
   return system
 end
@@ -220,11 +307,12 @@ function World:RemoveSystem(system)
     ordered_list.interrupt(query._list)
   end
   system._action, system._is_active, system._query, system._loops = false, false, false, {}
+  update_shortcut(system)
 
   local listed = self._phases[system._phase]
   listed.removed = listed.removed + 1
   if listed.removed * 2 > #listed then
-    local rest = { removed = 0 }
+    local rest = new_phase()
     for _, other in ipairs(listed) do
       rest[#rest + 1] = other._action and other or nil
     end
@@ -236,16 +324,19 @@ end
 function World:PauseSystem(system)
   check(self, "PauseSystem", why_not_a_system(self, system))
   system._is_active = false
+  update_shortcut(system)
 end
 
 ---@param system fastclass.System
 function World:ResumeSystem(system)
   check(self, "ResumeSystem", why_not_a_system(self, system))
   system._is_active = system._action ~= false
+  update_shortcut(system)
 end
 
 return {
   methods = World,
+  new_phase = new_phase,
 
   ---The system that calls the components' own `Update` methods. It is in no phase, and has no query.
   ---@param world table

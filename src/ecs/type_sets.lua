@@ -30,8 +30,8 @@ local enter, leave = ordered_list.enter, ordered_list.leave
 ---@field enters fastclass.MatchList[]|false
 ---@field leaves fastclass.MatchList[]|false
 ---@field listeners fastclass.Listener[]|false the callbacks of those lists, in the order to call them
----@field update_lists (fun(step: fastclass.Step, index: integer))|false updates those lists, and queues their
----callbacks; false if there are none. The component that comes or goes must be in its store
+---@field update_lists (fun(step: fastclass.Step, index: integer): fastclass.Due?)|false updates those lists, and
+---gives the callbacks that are due; false if there are none. The component that comes or goes must be in its store
 ---@field is_usual boolean whether it adds a type that the entity lacks, and the entity has no repeats
 
 local WEAK_VALUES = { __mode = "v" }
@@ -97,16 +97,17 @@ end
 
 ---@param step fastclass.Step
 ---@param index integer
+---@return fastclass.Due?
 local function update_lists(step, index)
-  if step.listeners then
-    events.queue(step.to.world --[[@as fastclass.World]], step.listeners, index)
-  end
+  local due = step.listeners and events.list(step.to.world --[[@as fastclass.World]], step.listeners, index)
+    or nil
   if step.leaves then
     leave(step, index)
   end
   if step.enters then
     enter(step, index)
   end
+  return due
 end
 
 ---Makes a step, and caches it.

@@ -4,6 +4,8 @@ local attach = require("ecs.attach")
 local cascade = require("support.cascade")
 local detach = require("ecs.detach")
 local entities = require("ecs.entity")
+local frames = require("ecs.frames")
+local interruptions = require("ecs.interruptions")
 local key_name = require("support.key_name")
 local pools = require("ecs.pools")
 local repeats = require("ecs.repeats")
@@ -49,18 +51,20 @@ local function why_not_a_new_id(world, id)
   if id ~= id then
     return "NaN cannot be an id"
   elseif id ~= nil and indexes.entities_by_id(world)[id] then
-    return ("the id %s is taken; if entities get new ids while you load others, call world:ReserveIds first"):format(
-      tostring(id)
-    )
+    local advice = "; if entities get new ids while you load others, call world:ReserveIds first"
+    return ("the id %s is taken%s"):format(tostring(id), indexes.is_countable(id) and advice or "")
   end
 end
 
+---@param self fastclass.World
 ---@param ... any nothing, or a script and the options of `template.spawn`
 ---@return fastclass.Entity
 ---@return string[]? skipped
-function World:CreateEntity(...)
+local function CreateEntity(self, ...)
   local set, id, skipped = self and self._empty_set, nil, nil
-  if not set or select("#", ...) > 0 then
+  if set and self._changing and interruptions.is_real(self) then
+    return frames.defer(self, CreateEntity, self, ...) --[[@as fastclass.Entity]]
+  elseif not set or select("#", ...) > 0 then
     local script, options = ...
     id = type(options) == "table" and options.id or nil
     check(self, "CreateEntity", set and why_not_a_new_id(self, id))
@@ -72,18 +76,27 @@ function World:CreateEntity(...)
     check(self, "CreateEntity", problem)
   end
 
+  self._changing = CreateEntity
   local entity = setmetatable(self._spare or indexes.make_spares(self), ENTITY)
   self._spare = entity._index
   local index = occupy(self, entity, id)
   local birth = set.steps[BIRTH] or type_sets.birth(set, index)
-  if birth.update_lists then
-    birth.update_lists(birth, index)
-    cascade.raise(birth.listeners and attach.announce_and_wake_all(self, entity, {}) or nil)
+  local due = birth.update_lists and birth.update_lists(birth, index)
+  self._changing = false
+  if due then
+    attach.announce_and_wake(self, entity, due)
   end
   if skipped then
     return entity, skipped
   end
   return entity
+end
+World.CreateEntity = CreateEntity
+
+---@return integer id no whole-number id that was used or reserved is higher
+function World:LastId()
+  check(self, "LastId")
+  return self._last_id
 end
 
 ---@param highest integer
@@ -104,7 +117,7 @@ function World:GetEntity(id)
     check(self, "GetEntity")
     by_id = indexes.entities_by_id(self)
   end
-  return by_id[id]
+  return by_id[id] or nil
 end
 
 ---@param world fastclass.World
@@ -146,15 +159,14 @@ end
 ---@return table[] components in the order added
 function World:Components(entity)
   check(self, "Components", why_not_an_entity(self, entity))
-  local copy = {}
-  for position, component in ipairs((repeats.all_of(entity))) do
-    copy[position] = component
-  end
-  return copy
+  return (repeats.all_of(entity))
 end
 
 function World:Clear()
   check(self, "Clear")
+  if self._changing and interruptions.is_real(self) then
+    return frames.defer(self, World.Clear, self)
+  end
   local failure
   for clearings = 0, MAX_CLEARINGS do
     local remaining = World.Entities(self)
@@ -164,7 +176,8 @@ function World:Clear()
       cascade.raise(failure)
       check(self, "Clear", "hooks keep making new entities")
     end
-    for _, entity in ipairs(remaining) do
+    for position = #remaining, 1, -1 do
+      local entity = remaining[position]
       local its_failure = not entity._set.is_dying and remove_entity(entity) or nil
       failure = failure or its_failure
     end

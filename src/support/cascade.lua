@@ -143,6 +143,13 @@ function cascade.postpone(job, first, second, third)
   return true
 end
 
+---Work that cannot be queued may go a little deeper, so that a hook at MAX_DEPTH can still do it.
+---@return boolean has_no_room
+function cascade.has_no_room()
+  local current = cascades[running() or true]
+  return current ~= nil and current.depth >= MAX_DEPTH + 4
+end
+
 ---Calls `object:name()`, if there is such a method. It suits `try`.
 ---@param object table|userdata
 ---@param name string

@@ -68,6 +68,7 @@ local host = {
   package = { loaded = loaded, preload = field(package, "preload", "table") },
   load_library = needed("package", "loadlib"),
   path_syntax = field(package, "config", "string") or "/",
+  clock = needed("os", "clock"),
   getenv = optional("os", "getenv"),
   open_file = optional("io", "open"),
   stderr = field(field(globals, "io", "table"), "stderr", "userdata"),

@@ -16,6 +16,15 @@ local Entity = {}
 ---@return Component
 function Entity:AddComponent(Type, ...) end
 
+---Attaches a constructed component, after detaching any of its type.
+---@generic T: table
+---@param component T
+---@return T
+function Entity:SetComponent(component) end
+
+---Removes the entity at the end of the frame.
+function Entity:Destroy() end
+
 ---The first component of exactly that class.
 ---@generic Component: table
 ---@param Type Component
@@ -53,6 +62,10 @@ function Query:Each() end
 ---@return integer
 function Query:Count() end
 
+---@return fastclass.ecs.Entity? entity the one that `Each` would give first
+---@return any ... its components
+function Query:First() end
+
 ---@param callback fun(entity: fastclass.ecs.ScriptedEntity, ...: any) also gets the filter's components
 ---@return fastclass.ecs.Query self
 function Query:OnAdded(callback) end
@@ -82,6 +95,9 @@ function World:Spawn(...) end
 ---Makes new ids come after `highest`, so that a level or a save can use those up to it.
 ---@param highest integer
 function World:ReserveIds(highest) end
+
+---@return integer id what a save must give to `ReserveIds`
+function World:LastId() end
 
 ---@param id any
 ---@return fastclass.ecs.ScriptedEntity?
@@ -137,6 +153,12 @@ function World:Run(phase, ...) end
 ---@param action function
 ---@param ... any
 function World:Defer(action, ...) end
+
+---Begins to measure each system.
+function World:StartProfile() end
+
+---@return { system?: fastclass.ecs.System, phase: string, source: string, runs: integer, milliseconds: number, kilobytes: number }[] rows the slowest first
+function World:StopProfile() end
 
 ---@class fastclass.ecs
 local ecs = {}

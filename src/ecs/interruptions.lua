@@ -1,0 +1,24 @@
+-- Keeps finalizers out of a change that is half done.
+--
+-- The collector may run a finalizer at almost any point, and that may change the world. So while a function updates
+-- the world's tables, and calls no hook, it keeps itself in `world._changing`. A change that finds that set is deferred.
+local runtime = require("support.runtime")
+
+runtime.jit_off(true, true)
+
+local interruptions = {}
+
+---Call it only if `world._changing` is set, and directly from the function that wants to make a change.
+---@param world fastclass.World
+---@return boolean is_interrupting false if an error, such as a lack of memory, has left the mark behind
+function interruptions.is_real(world)
+  local level, info = 3, nil
+  repeat
+    info, level = debug.getinfo and debug.getinfo(level, "f"), level + 1
+  until not info or info.func == world._changing
+  -- Without the `debug` library the mark stays until the next `Update`.
+  world._changing = (info or not debug.getinfo) and world._changing
+  return world._changing ~= false
+end
+
+return interruptions
