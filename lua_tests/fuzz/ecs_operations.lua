@@ -7,13 +7,23 @@ local unpack = require("lua_tests.support.helpers").unpack
 
 local operations, changes = {}, {}
 
-local function meddle(m, only_fails)
+local function meddle(m)
   if m:one_in(40) then
     error({ stamp = "raised" })
-  elseif not only_fails and m.depth < 3 and m:one_in(5) then
+  elseif m.depth < 3 and m:one_in(5) then
     m.depth = m.depth + 1
     m:pick(changes)(m)
     m.depth = m.depth - 1
+  end
+end
+
+-- An `OnDetach` must follow an `Awake`, and an `OnRemoved` an `OnAdded` with the same components. An error here would be
+-- the same for the model, so this ends the run.
+local function expect_pair(m, key, is_opening)
+  m.open[key] = (m.open[key] or 0) + (is_opening and 1 or -1)
+  if m.open[key] < 0 then
+    io.stderr:write("closed without having been opened: ", key, "\n")
+    os.exit(1)
   end
 end
 
@@ -39,6 +49,7 @@ local function define_types(m)
     legacy.class("Heir", Legacy),
   }
   for _, Type in ipairs(types) do
+    Type.multiple = not m:one_in(3)
     Type.unique, Type.pool_limit = m:one_in(4), m:pick({ 0, 1, 5, false, false })
     Type.__eq = m:one_in(3) and function()
       return true
@@ -47,6 +58,9 @@ local function define_types(m)
       Type[hook] = m:one_in(2)
           and function(self, ...)
             m:note(hook, self.serial, self.entity and self.entity.id, ...)
+            if hook == "Awake" or hook == "OnDetach" and self.Awake then
+              expect_pair(m, "component " .. self.serial, hook == "Awake")
+            end
             meddle(m)
           end
         or nil
@@ -83,7 +97,7 @@ local function operation(weight, action, is_change)
     function(m)
       if not m.world then
         m.world, m.types, m.systems, m.queries, m.serial = m.api.World(), define_types(m), {}, {}, 0
-        m.has_one_watcher = m:one_in(2)
+        m.open = {}
         create_entity(m)
       end
       return action(m)
@@ -138,6 +152,18 @@ end, true)
 operation(30, function(m)
   m.serial = m.serial + 1
   some_entity(m):AddComponent(m:pick(m.types), m.serial)
+end, true)
+
+operation(4, function(m)
+  local Type = m:pick(m.types)
+  m.serial = m.serial + 1
+  some_entity(m):SetComponent((rawget(Type, "new") or Type)(m.serial))
+end, true)
+
+operation(1, function(m)
+  some_entity(m):Destroy()
+  local first = m:pick(m.queries):First()
+  m:note(m.world:LastId(), first and first.id)
 end, true)
 
 operation(16, function(m)
@@ -221,19 +247,24 @@ end, true)
 
 operation(1, function(m)
   local query, name = m.world:Query(random_filter(m)), m:random(1000)
+  local has_on_added = false
+  m.serial = m.serial + 1
+  local prefix = "query " .. m.serial
   for _, method in ipairs({ "OnAdded", "OnRemoved" }) do
-    if m:one_in(4) then
-      -- Where one change makes two callbacks due and the first makes a change, the second may come before or
-      -- after that returns. So a program has either one query with callbacks, or callbacks that change nothing.
-      if m.has_one_watcher and m.watcher and m.watcher ~= query then
-        m.world:RemoveQuery(m.watcher)
-      end
-      m.watcher = query
-      query[method](query, function(entity, ...)
+    if m:one_in(3) then
+      has_on_added = has_on_added or method == "OnAdded"
+      m:note(pcall(query[method], query, function(entity, ...)
         m:note(method, name, entity.id, query:Count())
         note_components(m, ...)
-        meddle(m, not m.has_one_watcher)
-      end)
+        local key = { prefix, entity.id }
+        for position, component in ipairs({ ... }) do
+          key[position + 2] = component.serial
+        end
+        if has_on_added then
+          expect_pair(m, table.concat(key, " "), method == "OnAdded")
+        end
+        meddle(m)
+      end) or false)
     end
   end
   query:SortBy(m:one_in(3) and function(a, b)
