@@ -19,12 +19,25 @@ return function(concord, options)
     system.update = update
     world:addSystem(system)
   end
-  add_system("position", "velocity", function(self, dt)
-    for _, entity in ipairs(self.pool) do
-      local position, velocity = entity.position, entity.velocity
-      position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
+  if options.events then
+    local system = concord.system({})
+    function system.hit(_, position)
+      sum = sum + position.y + 1
     end
-  end)
+    world:addSystem(system)
+    add_system("position", "velocity", function(self)
+      for _, entity in ipairs(self.pool) do
+        world:emit("hit", entity.position)
+      end
+    end)
+  else
+    add_system("position", "velocity", function(self, dt)
+      for _, entity in ipairs(self.pool) do
+        local position, velocity = entity.position, entity.velocity
+        position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
+      end
+    end)
+  end
   add_system("health", "burning", function(self)
     for _, entity in ipairs(self.pool) do
       sum = sum + entity.burning.amount

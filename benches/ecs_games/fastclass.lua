@@ -14,7 +14,14 @@ return function(ecs, options)
   end
 
   local moving = options.by_query and world:Query({ Position, Velocity, without = { Frozen } })
-  if not moving then
+  if options.events then
+    world:AddSystem(nil, function(position)
+      sum = sum + position.y + 1
+    end, "hit")
+    world:AddSystem({ Position, Velocity }, function(_, position)
+      world:Run("hit", position)
+    end)
+  elseif not moving then
     world:AddSystem({ Position, Velocity }, function(dt, position, velocity)
       position.x, position.y = position.x + velocity.x * dt, position.y + velocity.y * dt
     end)

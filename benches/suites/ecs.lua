@@ -2,12 +2,13 @@
 --
 -- benches/ecs_games has one small game in each library, written as that library's manual shows. Given the library and
 -- a workload's options, it returns spawn(x), despawn(entity), update(dt), draw(), x_of(entity), set_x(entity, x),
--- ignite(entity), quench(entity), sum(), and settle(), which finishes deferred changes. The other libraries have just
+-- ignite(entity), quench(entity), sum(), and settle(), which finishes deferred changes. With the option `events`, moving
+-- an entity also emits an event; only two of the libraries have those. The other libraries have just
 -- one way to make an entity, so they ignore `at_once` and `pooled`.
 local suites = require("benches.suites")
 
 local WORKLOADS = [[
-  local new_game = ...
+  local new_game, has_events = ...
   local function populated(count, options)
     local game, entities = new_game(options or {}), {}
     for position = 1, count do entities[position] = game.spawn(position * 7919 % 10007) end
@@ -70,6 +71,16 @@ local WORKLOADS = [[
     end
   end
 
+  local function events()
+    local game
+    return function()
+      game = game or populated(1000, { events = true })
+      local before = game.sum()
+      for _ = 1, 20 do game.update(0.5) end
+      return game.sum() - before
+    end
+  end
+
   local function replace(game, entities, place, turn)
     game.despawn(entities[place])
     entities[place] = game.spawn(turn)
@@ -91,6 +102,7 @@ local WORKLOADS = [[
     { "replace_pooled", scattered(1000, { pooled = true }, replace) },
     { "replace_with_callbacks", scattered(1000, { callbacks = true }, replace) },
     { "draw_in_order", scattered(50, { sorted = true }, move) },
+    has_events and { "events", events() } or nil,
   }]]
 
 local function contender(name, module)
@@ -98,7 +110,7 @@ local function contender(name, module)
     local game_of = require("benches.ecs_games." .. name)
     return suites.run(WORKLOADS, function(options)
       return game_of(library, options)
-    end)
+    end, name == "fastclass" or name == "concord")
   end)
 end
 
