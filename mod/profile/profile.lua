@@ -10,25 +10,31 @@ local Totals, write_report = context.load("profile/totals"), context.load("profi
 local SILENCE = 0.0001
 ---Roughly what one call of the hook costs.
 local SECONDS_FOR_HOOK = 1e-6
+---Roughly how many functions return in 1,000 instructions.
+local RETURNS_FOR_CALL = 40
 
----A traced tick is slow, so we trace one only when the time that was not placed is twice what that would cost. What
----it finds is taken to have happened in the ticks since the last traced one too, as far as they had such time.
+---A traced tick is slow, so we trace one only when the time that was not placed is twice what that would cost, and
+---ever more seldom while tracing finds little, as where that time is the collector's. What it finds is taken to have happened in the ticks since the last traced one too, as far as they had such time.
 ---@param totals fastclass.Totals
 ---@return { unplaced: number, on_found: (fun(verdict: fastclass.Verdict, seconds: number)), before_tick: fun(sampler: fastclass.Sampler) }
 local function new_tracer(totals)
   local tracer, untraced_ticks, cost, calls_before = { unplaced = 0 }, 0, 0, 0
+  local patience, found = 2, 0
   function tracer.on_found(verdict, seconds)
     local earlier = math.min(seconds * untraced_ticks, tracer.unplaced)
-    tracer.unplaced = tracer.unplaced - earlier
+    tracer.unplaced, found = tracer.unplaced - earlier, found + earlier
     totals:place(verdict, earlier)
   end
   function tracer.before_tick(sampler)
     if sampler.is_traced then
       cost = (sampler.calls - calls_before) * SECONDS_FOR_HOOK
-      tracer.unplaced, untraced_ticks, sampler.is_traced = 0, 0, false
+      patience = found > tracer.unplaced / 4 and 2 or patience * 2
+      tracer.unplaced, found, untraced_ticks, sampler.is_traced = 0, 0, 0, false
     else
       untraced_ticks = untraced_ticks + (totals.ticks > 0 and 1 or 0)
-      sampler.is_traced, calls_before = tracer.unplaced > 2 * math.max(cost, SILENCE), sampler.calls
+      -- Until a tick has been traced, its cost is guessed from the calls of the hook in an ordinary one.
+      cost = totals.ticks == 1 and sampler.calls * RETURNS_FOR_CALL * SECONDS_FOR_HOOK or cost
+      sampler.is_traced, calls_before = tracer.unplaced > patience * math.max(cost, SILENCE), sampler.calls
     end
   end
   return tracer
