@@ -54,6 +54,19 @@ local function like(value, examples)
   return result
 end
 
+local function has_holes(source)
+  local count = 0
+  for key in pairs(source) do
+    count = count + (type(key) == "number" and 1 or 0)
+  end
+  for position = 1, count do
+    if source[position] == nil then
+      return true
+    end
+  end
+  return false
+end
+
 local function merge(target, overrides, defaults, path, skipped)
   assert(is_data(overrides))
   for key, value in pairs(overrides) do
@@ -61,9 +74,10 @@ local function merge(target, overrides, defaults, path, skipped)
     local inner_path = (type(key) == "number" and "%s[%d]" or "%s.%s"):format(path, key)
     if default == nil then
       skipped[#skipped + 1] = inner_path
-    elseif is_data(default) and type(next(default)) == "string" then
+    elseif is_data(default) and (type(next(default)) == "string" or has_holes(default)) then
       merge(target[key], value, default, inner_path, skipped)
     else
+      assert(not (is_data(default) and default[1] ~= nil and is_data(value) and has_holes(value)))
       target[key] = like(value, { default })
     end
   end

@@ -3,8 +3,8 @@
 local host = require("support.host")
 local runtime = require("support.runtime")
 
----The native copy returns nothing when Lua must do the work. If `is_special` is given, that includes two cases: it is true
----of some table's metatable, or a nested table holds a function and so may be a class.
+---The native copy returns nothing when Lua must do the work. If `is_special` is given, that includes three cases: it is true
+---of some table's metatable, a nested table holds a function and so may be a class, or a table is in two places.
 ---@type { copy?: fun(source: any, is_special?: fun(metatable: table): any): table? }
 local native = ...
 local copy_natively, builtin_pairs = native.copy, runtime.builtin_pairs
@@ -51,7 +51,7 @@ end
 local function has_all_keys(copy, source, copies)
   for key in next, source do
     if
-      copy[key] == nil
+      not copy[key]
       and type(copy[key]) == "nil"
       and not (type(key) == "table" and copies and copies[key])
     then
@@ -64,11 +64,13 @@ end
 ---@param root table
 ---@param entries_of? fun(source: table): table gives the table whose entries the copy gets
 ---@param is_shared? fun(source: table): boolean whether a nested table is to stay as it is
----@return table
-local function copy_in_lua(root, entries_of, is_shared)
+---@param copy_cdata? fun(value: any): any
+---@return table copy
+---@return boolean has_repeats whether some table may be in two places of it
+local function copy_in_lua(root, entries_of, is_shared, copy_cdata)
   -- `copies` has each copy under its source. Its items are the sources whose entries are still to be copied.
   local root_copy, copies, count = empty_copy_of(root), nil, 0
-  local source, copy = root, root_copy
+  local source, copy, has_repeats = root, root_copy, false
   while true do
     local step, entries, first = pairs(entries_of and entries_of(source) or source)
     local count_before = count
@@ -84,12 +86,17 @@ local function copy_in_lua(root, entries_of, is_shared)
           copies[source_key], copies[count] = key, source_key
         end
       end
-      if type(value) == "table" then
+      local kind = type(value)
+      if kind == "cdata" and copy_cdata then
+        value = copy_cdata(value)
+      elseif kind == "table" then
         copies = copies or new_copies(root, root_copy)
         value = copies[source_value]
-        if not value and is_shared and is_shared(source_value) then
+        if value then
+          has_repeats = true
+        elseif is_shared and is_shared(source_value) then
           value = source_value
-        elseif not value then
+        else
           value, count = empty_copy_of(source_value), count + 1
           copies[source_value], copies[count] = value, source_value
         end
@@ -103,7 +110,7 @@ local function copy_in_lua(root, entries_of, is_shared)
         setmetatable(copy, metatable)
       end
       if count == 0 or not copies then
-        return root_copy
+        return root_copy, has_repeats
       end
       source, count = copies[count], count - 1
       copy = copies[source]
@@ -120,7 +127,7 @@ function deep_copy.any(value)
   if type(value) ~= "table" then
     return value
   end
-  return copy_natively and pairs == builtin_pairs and copy_natively(value) or copy_in_lua(value)
+  return copy_natively and pairs == builtin_pairs and copy_natively(value) or (copy_in_lua(value))
 end
 
 deep_copy.natively, deep_copy.in_lua = copy_natively, copy_in_lua

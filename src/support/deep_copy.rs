@@ -147,6 +147,9 @@ fn store_copy(lua: &mut Copying, queued: &mut i32) -> Option<()> {
         *queued += 1;
         lua.push_value(COPY);
         lua.set_item(COPIES, *queued);
+    } else if lua.is_truthy(IS_SPECIAL) {
+        // The caller must learn that a table is in two places, which only the copy in Lua tells it.
+        return None;
     }
     lua.replace(SOURCE);
     lua.raw_set(CURRENT);

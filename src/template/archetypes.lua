@@ -3,6 +3,7 @@ local key_name = require("support.key_name")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local reload = require("template.reload")
+local separate = require("template.separating")
 
 local archetypes = {}
 
@@ -20,6 +21,7 @@ function archetypes.define(script, name, overrides)
     error("an archetype needs a name: archetype(script, name, properties)", 0)
   end
   local result, skipped = properties.copy(script.Properties, "Properties"), {}
+  separate(result, overrides)
   override(result, overrides or {}, script.Properties, "Properties", skipped)
   overrides_of[script] = overrides_of[script] or {}
   overrides_of[script][name] = properties.copy(overrides or {}, "Properties")
@@ -30,14 +32,19 @@ end
 ---@param script table
 ---@param name any
 ---@param target table an instance's copy of the script's Properties
-function archetypes.apply(script, name, target)
+---@param has_repeats? boolean whether some table may be in two places of it
+---@param id? any the instance's
+function archetypes.apply(script, name, target, has_repeats, id)
   local by_name = overrides_of[script] or overrides_of[reload.current(script)]
   local overrides = by_name and by_name[name]
   if not overrides then
     error(("this script has no archetype %s: define it with template.archetype"):format(key_name(name)), 0)
   end
+  if has_repeats then
+    separate(target, overrides)
+  end
   -- Its unknown keys were reported when it was defined.
-  override(target, overrides, script.Properties, "the archetype's Properties", {})
+  override(target, overrides, script.Properties, "the archetype's Properties", {}, id)
 end
 
 ---Hands the archetypes that a file defined while it was being reloaded to the script that stays.

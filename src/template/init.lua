@@ -9,7 +9,7 @@ return {
   end,
   destroy = lifecycle.destroy,
   edit = lifecycle.edit,
-  load = scripts.load,
+  load = require("template.files").load,
   reset = lifecycle.reset,
   spawn = lifecycle.spawner(function(script)
     return { __index = script, fastclass_has_identity = true }

@@ -1,14 +1,17 @@
 -- The steps in the life of a script's instance, shared by `fastclass.template` and `fastclass.ecs`.
 local archetypes = require("template.archetypes")
 local cascade = require("support.cascade")
+local files = require("template.files")
 local key_name = require("support.key_name")
 local origin = require("class.origin")
 local override = require("template.overrides")
 local properties = require("template.properties")
 local recording = require("support.recording").current
 local scripts = require("template.scripts")
+local separate = require("template.separating")
 
 local copy_quickly, needs_lua = properties.copy_quickly, properties.needs_lua
+local instances_of = files.instances_of
 
 local OPTIONS =
   { id = true, archetype = true, Properties = true, PropertiesInstance = true, server = true, client = true }
@@ -65,12 +68,17 @@ end
 ---@param own table the instance's Properties
 ---@param per_instance table
 ---@param skipped string[]
-local function apply_options(script, options, own, per_instance, skipped)
+---@param has_repeats? boolean whether some table may be in two places of those
+local function apply_options(script, options, own, per_instance, skipped, has_repeats)
   if options.archetype ~= nil then
-    archetypes.apply(script, options.archetype, own)
+    archetypes.apply(script, options.archetype, own, has_repeats, options.id)
+  end
+  if has_repeats then
+    separate(own, options.Properties)
+    separate(per_instance, options.PropertiesInstance)
   end
   if options.Properties ~= nil then
-    override(own, options.Properties, script.Properties, "Properties", skipped)
+    override(own, options.Properties, script.Properties, "Properties", skipped, options.id)
   end
   if options.PropertiesInstance ~= nil then
     override(
@@ -78,10 +86,31 @@ local function apply_options(script, options, own, per_instance, skipped)
       options.PropertiesInstance,
       script.PropertiesInstance,
       "PropertiesInstance",
-      skipped
+      skipped,
+      options.id
     )
   end
   add_unknown_keys(options, OPTIONS, skipped)
+end
+
+---@param instance table
+local function initialise(instance)
+  for _, holder in ipairs(holders_of_sided_hooks(instance)) do
+    if holder.OnInit and not destroyed[instance] then
+      holder.OnInit(instance)
+    end
+  end
+end
+
+---If `OnInit` fails, the caller gets no instance to destroy, and what `OnSpawn` took must still be freed.
+---@param instance table
+local function initialise_or_destroy(instance)
+  local failure = cascade.try(nil, initialise, instance)
+  if failure and not destroyed[instance] then
+    destroyed[instance] = true
+    cascade.try(failure, cascade.call_method, instance, "OnDestroy")
+  end
+  cascade.raise(failure)
 end
 
 ---The metatable that the instances of one script share.
@@ -114,15 +143,21 @@ function lifecycle.spawner(metatable_for, enter)
       metatable = metatables[script] or new_metatable(script)
     end
     ---@cast script table
-    local own = copy_quickly(script.Properties, needs_lua) or properties.copy(script.Properties, "Properties")
-    local per_instance = copy_quickly(script.PropertiesInstance, needs_lua)
-      or properties.copy(script.PropertiesInstance, "PropertiesInstance")
+    local own, per_instance =
+      copy_quickly(script.Properties, needs_lua), copy_quickly(script.PropertiesInstance, needs_lua)
+    local own_repeats, other_repeats
+    if not own then
+      own, own_repeats = properties.copy(script.Properties, "Properties")
+    end
+    if not per_instance then
+      per_instance, other_repeats = properties.copy(script.PropertiesInstance, "PropertiesInstance")
+    end
     if options == nil then
       options = NO_OPTIONS
     elseif type(options) ~= "table" then
       error(("expected a table of options such as { id = ... }, not a %s"):format(type(options)), 0)
     elseif not has_only_id(options) then
-      apply_options(script, options, own, per_instance, skipped)
+      apply_options(script, options, own, per_instance, skipped, own_repeats or other_repeats)
     end
 
     -- Five keys give the table space for eight, so the fields that OnSpawn adds seldom make it grow.
@@ -138,6 +173,9 @@ function lifecycle.spawner(metatable_for, enter)
     if sides then
       sides_of[instance] = sides
     end
+    if instances_of[script] then
+      instances_of[script][instance] = true
+    end
     if enter then
       enter(instance, context)
     end
@@ -146,12 +184,10 @@ function lifecycle.spawner(metatable_for, enter)
     if instance.OnSpawn and not (enter and destroyed[instance]) then
       instance:OnSpawn()
     end
-    if sides then
-      for _, holder in ipairs(holders_of_sided_hooks(instance)) do
-        if holder.OnInit and not destroyed[instance] then
-          holder.OnInit(instance)
-        end
-      end
+    if (sides or instance.OnInit) and instance.OnDestroy then
+      initialise_or_destroy(instance)
+    elseif sides then
+      initialise(instance)
     elseif instance.OnInit and not destroyed[instance] then
       instance:OnInit()
     end
@@ -194,11 +230,13 @@ function lifecycle.edit(instance, edits)
   for _, name in ipairs({ "Properties", "PropertiesInstance" }) do
     if edits[name] ~= nil then
       copies[name] = properties.copy(instance[name], name)
-      override(copies[name], edits[name], script[name], name, skipped)
+      separate(copies[name], edits[name])
+      override(copies[name], edits[name], script[name], name, skipped, instance.id)
     end
   end
   for name, copy in next, copies do
     if rawget(instance, name) then
+      separate(instance[name], edits[name])
       override(instance[name], edits[name], script[name], name, {})
     else
       instance[name] = copy

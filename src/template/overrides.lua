@@ -1,8 +1,10 @@
 -- Lays a level's values over an instance's copy of the defaults.
 --
--- A record, which is a table with named keys, is merged key by key. A list or an empty table is replaced whole.
+-- A list or an empty table is replaced whole, and any other table is merged key by key.
 -- Paths are spelt on the way out of the recursion, so overrides that fit build no strings.
 local identity = require("template.identity")
+local key_name = require("support.key_name")
+local lists = require("template.lists")
 local properties = require("template.properties")
 local subscript = require("support.subscript")
 local text = require("template.text")
@@ -47,79 +49,36 @@ local function convert(value, default)
   local converted, needed = nil, "a " .. type(default)
   if type(value) == "string" then
     converted, needed = text.read(value, default)
-  elseif type(default) == "boolean" and (value == 0 or value == 1) then
+  elseif type(default) == "boolean" and type(value) == "number" and (value == 0 or value == 1) then
     converted, needed = value == 1, nil
   end
   return converted, needed and misfit(needed, value)
 end
 
----@param examples table[]
----@param key any
----@return any[] values what those tables have in that place: all their items for an item, or else that field
-local function examples_at(examples, key)
-  local values = {}
-  for _, example in ipairs(examples) do
-    for position = 1, type(key) == "number" and #example or 0 do
-      values[#values + 1] = example[position]
-    end
-    if type(key) ~= "number" then
-      values[#values + 1] = example[key]
-    end
-  end
-  return values
-end
-
----@param values any[]
----@return string? kind the type that all of them have
-local function common_type(values)
-  for position = 2, #values do
-    if type(values[position]) ~= type(values[1]) then
-      return nil
-    end
-  end
-  return values[1] ~= nil and type(values[1]) or nil
-end
-
 ---Gives the values of a new list the types of the default's, wherever those agree. So "4" among numbers becomes 4.
 ---@param list table a copy of the level's
----@param examples table[] the tables that the defaults have in that place
+---@param place fastclass.ListPlace
 ---@param name string
 ---@param depth integer
 ---@return string? problem a path, and what is wrong there
-local function convert_like(list, examples, name, depth)
+local function convert_like(list, place, name, depth)
   check_depth(depth, name)
-  local items = examples_at(examples, 1)
-  local item_kind = common_type(items)
   for key, value in next, list do
-    local values, kind = items, item_kind
-    if type(key) ~= "number" then
-      values = examples_at(examples, key)
-      kind = common_type(values)
-    end
+    local below = lists.place_below(place, key)
+    local values, kind = below.values, below.kind
     local problem
     if kind == "table" and has_identity(values[1]) then
       problem = type(value) ~= "table" and misfit("a table", value)
     elseif kind == "table" and type(value) == "table" then
-      problem = not has_identity(value) and convert_like(value, values, name, depth + 1)
+      problem = not has_identity(value) and convert_like(value, below, name, depth + 1)
     elseif kind and kind ~= type(value) then
-      list[key], problem = convert(value, kind == "table" and properties.copy(values[1], name) or values[1])
+      local example = kind == "cdata" and properties.copy_cdata(values[1]) or values[1]
+      list[key], problem = convert(value, kind == "table" and properties.copy(example, name) or example)
     end
     if problem then
       return subscript(key) .. problem
     end
   end
-end
-
----@param default table
----@return boolean has_items
----@return boolean has_names
-local function shape_of(default)
-  local has_items, key = rawget(default, 1) ~= nil, next(default)
-  local length = has_items and #default or 0
-  while type(key) == "number" and key >= 1 and key <= length do
-    key = next(default, key)
-  end
-  return has_items, key ~= nil
 end
 
 ---@param given table
@@ -130,7 +89,7 @@ end
 ---@return string? problem
 local function replacement_for(given, default, name, depth)
   local copy = properties.copy(given, name)
-  local problem = convert_like(copy, { default }, name, depth)
+  local problem = convert_like(copy, lists.place_with({ default }), name, depth)
   if getmetatable(copy) == nil and type(getmetatable(default)) == "table" then
     setmetatable(copy, getmetatable(default))
   end
@@ -152,7 +111,7 @@ local function replace_items(target, given, default, name, depth)
     part[key] = value
   end
   local copy, problem = replacement_for(items, default, name, depth)
-  if next(items) ~= nil or next(named) == nil then
+  if next(items) or type(next(named)) == "nil" then
     for position = #target, 1, -1 do
       target[position] = nil
     end
@@ -175,8 +134,11 @@ local merge
 ---@return string? problem
 local function override_table(own, given, default, name, skipped, depth)
   check_depth(depth, name)
-  local has_items, has_names = shape_of(default)
-  if not has_names then
+  local length, has_names = lists.shape_of(default)
+  local has_items = length and length > 0
+  if has_items and not (has_identity(given) or lists.shape_of(given)) then
+    return own, " replaces a list, so its number keys must be 1, 2, 3 and so on, without holes"
+  elseif length and not has_names then
     if has_identity(given) then
       return given
     end
@@ -232,21 +194,21 @@ function merge(target, overrides, defaults, name, skipped, depth)
   for key, value in pairs(overrides) do
     local own = target[key]
     local kind, given_kind = type(own), type(value)
-    if own == nil then
+    if kind == "nil" then
       skipped[#skipped + 1] = subscript(key)
     elseif kind == given_kind and kind ~= "table" then
-      target[key] = value
+      target[key] = kind == "cdata" and properties.copy_cdata(value) or value
     else
       local default, next_skipped = defaults[key], #skipped + 1
       local problem
       local is_record = kind == given_kind
         and type(default) == "table"
-        and rawget(default, 1) == nil
-        and next(default) ~= nil
+        and type(rawget(default, 1)) == "nil"
+        and next(default)
       if is_record and depth < MAX_DEPTH and is_plain(own) and is_plain(value) and rawget(target, key) then
         problem = merge(own, value, default, name, skipped, depth + 1)
       else
-        own, problem = override_value(own, rawget(target, key) == nil, value, default, name, skipped, depth)
+        own, problem = override_value(own, not rawget(target, key), value, default, name, skipped, depth)
       end
       if problem then
         return subscript(key) .. problem
@@ -263,12 +225,13 @@ end
 ---@param defaults table? the script's own table, of which `target` began as a copy
 ---@param name string
 ---@param skipped string[] gets the path of each unknown key
-return function(target, overrides, defaults, name, skipped)
+---@param id? any the instance's, for the error
+return function(target, overrides, defaults, name, skipped, id)
   local next_skipped = #skipped + 1
   local problem = type(overrides) ~= "table" and misfit("a table", overrides)
     or merge(target, overrides, type(defaults) == "table" and defaults or target, name, skipped, 0)
   if problem then
-    error(name .. problem, 0)
+    error(name .. problem .. (id and ", in the instance " .. key_name(id) or ""), 0)
   elseif skipped[next_skipped] then
     prefix(skipped, next_skipped, name)
   end

@@ -48,7 +48,7 @@ local function with_inherited(defaults)
   for _ = 1, MAX_BASES do
     for key, value in pairs(base) do
       -- Methods and metamethods are found through the metatable, as before.
-      if merged[key] == nil and key ~= "__index" and type(value) ~= "function" then
+      if type(merged[key]) == "nil" and not rawequal(key, "__index") and type(value) ~= "function" then
         merged[key] = value
       end
     end
@@ -60,17 +60,39 @@ local function with_inherited(defaults)
   return merged
 end
 
+---An FFI struct or array is data, as a table is. A pointer, a 64-bit number and a type stay as they are.
+---@param value any FFI data
+---@return any
+function properties.copy_cdata(value)
+  local ffi = host.package.loaded and host.package.loaded.ffi
+  local ctype = ffi and not tonumber(value) and ffi.typeof(value)
+  if not ctype then
+    return value
+  end
+  local name = tostring(ctype)
+  if name:find("[*&] ?%a*>$") or name:find("%(%*") or name:find("^ctype<complex") then
+    return value
+  elseif name:find("%[%?%]") then
+    return ffi.new(ctype, ffi.sizeof(value) / ffi.sizeof(ctype, 1), value)
+  end
+  return ffi.new(ctype, value)
+end
+
 ---@param defaults any
 ---@param name string
----@return table
+---@return table copy
+---@return boolean? has_repeats whether some table may be in two places of it
 function properties.copy(defaults, name)
   if defaults == nil then
     return {}
   elseif type(defaults) ~= "table" then
     error(("the script's %s must be a table, not a %s"):format(name, type(defaults)), 0)
   end
-  return copy_natively and copy_natively(defaults, needs_lua)
-    or copy_in_lua(defaults, with_inherited, identity.has)
+  local copy = copy_natively and copy_natively(defaults, needs_lua)
+  if copy then
+    return copy
+  end
+  return copy_in_lua(defaults, with_inherited, identity.has, properties.copy_cdata)
 end
 
 ---`copy_quickly(defaults, needs_lua)` is a short cut for `copy`, which may decline with nil.

@@ -67,10 +67,11 @@ function reload.redirect(fresh, script)
   pcall(setmetatable, fresh, { __index = script, __newindex = script, fastclass_reloaded_into = script })
 end
 
----@param script table loses its members, and gets those of `fresh`
+---@param script table gets the members of `fresh`
 ---@param fresh table
-function reload.refill(script, fresh)
-  for key in next, script do
+---@param old_members table<any, true> the keys that it loses
+function reload.refill(script, fresh, old_members)
+  for key in next, old_members do
     rawset(script, key, nil)
   end
   for key, member in next, fresh do

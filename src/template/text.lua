@@ -16,7 +16,7 @@ local function trimmed(typed)
   return first and typed:match(".*[^ \t-\r]", first) or ""
 end
 
----Beyond this, a whole number is a float on every Lua.
+---From this on, a float cannot hold every whole number.
 local MAX_EXACT = 2 ^ 53
 
 ---`tonumber` is given only digits and an exponent: its point depends on the locale, and the rest on the Lua.
@@ -47,31 +47,66 @@ local function float_of(typed)
   )
 end
 
+---@param typed string trimmed
+---@param float number its value, which may have been rounded
+---@return number? exact nil if it is a whole number that this Lua cannot hold
+local function without_rounding(typed, float)
+  local sign, digits = typed:match("^([+-]?)0*([0-9]+)%.?0*$")
+  local hex = typed:match("^0[xX]0*([0-9a-fA-F]+)$")
+  if not (digits or hex) then
+    return float
+  end
+  local whole = hex and "0x" .. hex or (sign == "-" and "-" or "") .. digits
+  local integer = tonumber(whole)
+  -- A hexadecimal integer wraps around.
+  if math_type and math_type(integer) == "integer" and integer + 0.0 == float then
+    return integer
+  elseif hex then
+    return #hex:gsub("0+$", "") <= 13 and float or nil
+  end
+  return ("%.0f"):format(float) == whole and float or nil
+end
+
 ---@param typed string
 ---@param default number
 ---@return number?
+---@return string? needed
 local function read_number(typed, default)
   local number = float_of(trimmed(typed))
   if not number or number == 1 / 0 or number == -1 / 0 then
-    return nil
-  elseif
-    math_type
-    and to_integer
-    and math_type(default) == "integer"
-    and number <= MAX_EXACT
-    and number >= -MAX_EXACT
-  then
+    return nil, "a number such as 1.5"
+  elseif number >= MAX_EXACT or number <= -MAX_EXACT then
+    number = without_rounding(trimmed(typed), number)
+    return number,
+      not number and "a number that this Lua can hold without rounding (keep a long id as a string)" or nil
+  elseif math_type and to_integer and math_type(default) == "integer" then
     return to_integer(number) or number
   end
   return number
 end
 
----@param default table
+---@param vector any
+---@param name string
+---@return boolean
+local function has_axis(vector, name)
+  if type(vector) == "table" then
+    return type(vector[name]) == "number"
+  end
+  -- An FFI struct raises for a field that it lacks.
+  return type(select(
+    2,
+    pcall(function()
+      return vector[name]
+    end)
+  )) == "number"
+end
+
+---@param default any a table, or FFI data
 ---@return any[]? axes its keys in order, if it is a vector
 local function axes_of(default)
   local axes = {}
   for _, names in ipairs(NAMED_AXES) do
-    while names[#axes + 1] and type(default[names[#axes + 1]]) == "number" do
+    while names[#axes + 1] and has_axis(default, names[#axes + 1]) do
       axes[#axes + 1] = names[#axes + 1]
     end
     if axes[2] then
@@ -79,7 +114,7 @@ local function axes_of(default)
     end
     axes[1] = nil
   end
-  for position = 1, #default do
+  for position = 1, type(default) == "table" and #default or 0 do
     if type(default[position]) ~= "number" then
       return nil
     end
@@ -94,7 +129,7 @@ end
 local function fill_vector(typed, vector)
   local axes = axes_of(vector)
   if not axes then
-    return "a table"
+    return "a " .. type(vector)
   end
   typed = trimmed(typed)
   local brackets = typed:sub(1, 1) .. typed:sub(-1)
@@ -122,15 +157,14 @@ end
 function text.read(typed, default)
   local kind = type(default)
   if kind == "number" then
-    local number = read_number(typed, default)
-    return number, not number and "a number such as 1.5" or nil
+    return read_number(typed, default)
   elseif kind == "boolean" then
     local boolean = BOOLEANS[typed]
     if boolean == nil then
       boolean = BOOLEANS[trimmed(typed):lower()]
     end
     return boolean, boolean == nil and "true, false, 1 or 0" or nil
-  elseif kind == "table" then
+  elseif kind == "table" or kind == "cdata" then
     return default, fill_vector(typed, default)
   end
   return nil, "a " .. kind
