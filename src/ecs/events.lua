@@ -67,6 +67,7 @@ function events.list(world, listeners, index, due)
   if not due then
     due, world._spare_due = world._spare_due or { done = 0, last = 0 }, false
   end
+  ---@type integer, fastclass.Query?, integer|false, boolean
   local last, query, stay, is_wanted = due.last, nil, false, true
   for position = 1, #listeners do
     local listener = listeners[position]

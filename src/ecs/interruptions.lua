@@ -12,10 +12,10 @@ local interruptions = {}
 ---@param world fastclass.World
 ---@return boolean is_interrupting false if an error, such as a lack of memory, has left the mark behind
 function interruptions.is_real(world)
-  local level, info = 3, nil
-  repeat
-    info, level = debug.getinfo and debug.getinfo(level, "f"), level + 1
-  until not info or info.func == world._changing
+  local level, info = 3, debug.getinfo and debug.getinfo(3, "f")
+  while info and info.func ~= world._changing do
+    level, info = level + 1, debug.getinfo(level + 1, "f")
+  end
   -- Without the `debug` library the mark stays until the next `Update`.
   world._changing = (info or not debug.getinfo) and world._changing
   return world._changing ~= false

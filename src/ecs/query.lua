@@ -145,9 +145,9 @@ end
 ---@param is_for_removal boolean
 ---@return fastclass.Listener
 local function new_listener(query, callback, is_for_removal)
-  local world, list =
-    query._world, --[[@as fastclass.World]]
-    query._list --[[@as fastclass.MatchList]]
+  local world, list = query._world, query._list
+  ---@cast world fastclass.World
+  ---@cast list fastclass.MatchList
   world._last_number, world._watched[query] = world._last_number + 1, true
   local listener = {
     callback = callback,

@@ -23,7 +23,7 @@ local sorting = {}
 function sorting.row_of(list, order, index)
   local row = list.row_of[index]
   if order.removals == list.closed + list.holes or row and arrival_at(list, row) == order.arrivals[index] then
-    return row
+    return row or nil
   end
 end
 

@@ -59,7 +59,7 @@ local function without_rounding(typed, float)
   local whole = hex and "0x" .. hex or (sign == "-" and "-" or "") .. digits
   local integer = tonumber(whole)
   -- A hexadecimal integer wraps around.
-  if math_type and math_type(integer) == "integer" and integer + 0.0 == float then
+  if math_type and integer and math_type(integer) == "integer" and integer + 0.0 == float then
     return integer
   elseif hex then
     return #hex:gsub("0+$", "") <= 13 and float or nil
