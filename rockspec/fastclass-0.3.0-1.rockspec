@@ -19,7 +19,11 @@ build = {
   build_command = '"$(LUA)" scripts/build/rock_build.lua',
   install_command = '"$(LUA)" scripts/build/rock_build.lua install "$(LIBDIR)" "$(LUADIR)"',
   platforms = {
-    windows = { build_command = '"$(LUA)" scripts/build/rock_build.lua build "$(LUA_LIBDIR)" "$(LUALIB)"' },
+    windows = {
+      build_command = '"$(LUA)" scripts/build/rock_build.lua build "$(LUA_LIBDIR)" "$(LUALIB)"',
+      -- The build command makes this file. An older LuaRocks skips that command, and would report success.
+      install = { conf = { "build/rock/needs-LuaRocks-3.10-or-later" } },
+    },
   },
   copy_directories = { "docs", "examples", "types" },
 }

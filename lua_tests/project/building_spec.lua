@@ -2,22 +2,37 @@ local process = require("lua_tests.support.process")
 local shell = process.shell
 
 describe("the rock", function()
-  it("installs every submodule without cargo, so that any can be required first", function()
-    local output = shell([[
+  it(
+    "installs every submodule without cargo, so that any can be required first, and uses a library that comes later",
+    function()
+      local output = shell([[
       lua=$(command -v "$LUA") && folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT &&
       PATH=/usr/bin:/bin "$lua" -e 'local run = os.execute
         function os.execute(command) return command:find("^cargo") and 1 or run(command) end' \
         scripts/build/rock_build.lua >/dev/null &&
       "$lua" scripts/build/rock_build.lua install "$folder/lib" "$folder/lua" &&
-      LUA_PATH="$folder/lua/?.lua" "$lua" -e 'print(type(require("fastclass.cocos.quick").class))']])
-    assert.equal("function\n", output)
+      LUA_PATH="$folder/lua/?.lua" "$lua" -e 'print(type(require("fastclass.cocos.quick").class))' &&
+      for library in build/lua5?/fastclass.so; do
+        [ "$library" != "build/$("$lua" -e 'io.write("lua", (_VERSION:gsub("%D", "")))')/fastclass.so" ] ||
+          LUA_PATH="$folder/lua/?.lua" LUA_CPATH="/nowhere/?.so;$(dirname "$library")/?.so" "$lua" -e 'assert(require("fastclass.heap").enable())'
+      done]])
+      assert.equal("function\n", output)
+    end
+  )
+
+  it("names the Rust that it needs, if cargo is older", function()
+    local output = shell([[
+      folder=$(mktemp -d) && trap 'rm -r "$folder"' EXIT &&
+      printf '#!/bin/sh\necho cargo 1.65.0\n' >"$folder/cargo" && chmod +x "$folder/cargo" &&
+      PATH="$folder:$PATH" "$LUA" scripts/build/rock_build.lua]])
+    assert.matches("needs Rust 1%.%d+ or later, and this cargo is 1.65.*exit status 1", output)
   end)
 
   -- The command with which the rock would run cargo on Windows, given the file name of Lua's library.
   local function windows_command(library)
     return process.lua(([[
       package.config, arg = "\\", { [-1] = "lua.exe", "build", "C:/Lua", %q }
-      function io.open() return { read = function() return ("\0"):rep(99) .. "host: x86_64" end, close = type } end
+      function io.open() return { read = function() return ("\0"):rep(99) .. 'host: x86_64 rust-version = "1.88"' end, write = type, close = type } end
       function os.execute(command)
         if command:find("cargo rustc") then print(command) os.exit(0) end
         return 0

@@ -6,6 +6,9 @@
 local IS_WINDOWS = package.config:sub(1, 1) == "\\"
 local OUTPUT = "build/rock/fastclass" .. (IS_WINDOWS and ".dll" or ".so")
 local SINGLE_FILE = "build/rock/fastclass.lua"
+---On Windows, older versions of LuaRocks skip this script and report success. The rockspec installs this file there, so
+---that they fail with its name.
+local PROOF_OF_BUILD = "build/rock/needs-LuaRocks-3.10-or-later"
 
 ---@param command string
 ---@return boolean
@@ -36,6 +39,8 @@ local function write(path, text)
   assert(file:write(text))
   assert(file:close())
 end
+
+local RUST_VERSION = read("Cargo.toml"):match('rust%-version = "(.-)"')
 
 ---@param variables table<string, string?>
 ---@return string prefix that sets them for one command
@@ -100,17 +105,28 @@ local function build_library()
   stop("cargo made no shared library")
 end
 
+---An old cargo cannot even read Cargo.toml, and so would not say which version that asks for.
+local function check_cargo()
+  local found = read("build/rock/version.txt"):match("cargo 1%.(%d+)")
+  if found and tonumber(found) < tonumber(RUST_VERSION:match("%.(%d+)")) then
+    local form = "the native library needs Rust %s or later, and this cargo is 1.%s. "
+    stop(form:format(RUST_VERSION, found) .. "Install a newer one with rustup, or take cargo off the path to get plain Lua.")
+  end
+end
+
 local function build()
   make_folder("build/rock")
+  write(PROOF_OF_BUILD, "")
   os.remove(OUTPUT)
   os.remove(SINGLE_FILE)
-  if succeeds("cargo --version >" .. (IS_WINDOWS and "NUL" or "/dev/null") .. " 2>&1") then
+  if succeeds("cargo --version >build/rock/version.txt 2>&1") then
+    check_cargo()
     return build_library()
   end
   rawset(_G, "arg", { [0] = "scripts/bundle.lua", SINGLE_FILE })
   dofile(arg[0])
   print("fastclass: cargo was not found, so this installs the lua engine, which is slower.")
-  print("fastclass: for the native one, install Rust 1.88 or later and then this rock again.")
+  print("fastclass: for the native one, install Rust " .. RUST_VERSION .. " or later and then this rock again.")
 end
 
 ---@param libraries string
@@ -121,7 +137,7 @@ local function install(libraries, modules)
     return write(libraries .. OUTPUT:match("/[^/]*$"), read(OUTPUT))
   end
   make_folder(modules)
-  write(modules .. "/fastclass.lua", read(SINGLE_FILE))
+  write(modules .. "/fastclass.lua", (read(SINGLE_FILE):gsub("\nlocal IS_FROM_ROCK = false", "\nlocal IS_FROM_ROCK = true")))
   -- With a file of its own, a submodule can be the first to be required, as with the library.
   for name in read("src/loader.lua"):match("SUBMODULES = (%b{})"):gmatch('"(.-)"') do
     local path = modules .. "/fastclass/" .. name:gsub("%.", "/") .. ".lua"

@@ -60,6 +60,9 @@ unset CARGO_PROFILE_RELEASE_PANIC
 PATH=/usr/bin:/bin rocks 5.4 no-cargo make rockspec/$rockspec
 grep 'installs the lua engine' "$work/log"
 LUA_PATH="$work/trees/5.4-no-cargo/share/lua/5.4/?.lua" lua5.4 -e 'require "fastclass.cocos.quick"'
+# Lua finds that copy first, and it hands over to the native one of another tree.
+LUA_PATH="$work/trees/5.4-no-cargo/share/lua/5.4/?.lua" LUA_CPATH="$work/trees/5.4-make/lib/lua/5.4/?.so" \
+  lua5.4 -e 'assert(require("fastclass").engine == "direct")'
 
 cd "$work"
 rm -rf checkout
