@@ -1,6 +1,6 @@
 rockspec_format = "3.0"
 package = "fastclass"
-version = "0.3.0-1"
+version = "0.4.0-1"
 
 -- The project has no public address yet. `luarocks make` does not use this one, and `make rock`
 -- replaces it with that of the clone.
