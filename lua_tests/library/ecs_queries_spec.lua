@@ -281,6 +281,7 @@ describe("a world", function()
       "follows a cascade of " .. name .. " to any depth, and the first ones finish in place #slow",
       function()
         local links, nested = {}, 0
+        A.pool_limit = 0
         A[name == "components" and "Reset" or "OnDetach"] = function(self)
           if self.name then
             remove(self.name)

@@ -311,6 +311,7 @@ describe("a system", function()
         note(a.name .. position)
       end)
     end
+    A.multiple = true
     local first = entity:AddComponent(A, "a")
     entity:AddComponent(A, "b")
     log_of_update()

@@ -169,10 +169,9 @@ describe("a template's instance", function()
   end
 
   it("reads a number alike on every Lua", function()
-    assert.is_true(
-      number_from("0x10000000000000001") == 2 ^ 64 and number_from("0xFFFFFFFFFFFFFFFF") == 2 ^ 64
-    )
-    assert.is_true(number_from("9007199254740993") == 2 ^ 53 and number_from("1e-99999999999") == 0)
+    assert.is_true(number_from("0x10000000000000000") == 2 ^ 64)
+    assert.matches("without rounding", h.error_of(number_from, "0xFFFFFFFFFFFFFFFF"))
+    assert.is_true(number_from("9007199254740992") == 2 ^ 53 and number_from("1e-99999999999") == 0)
     assert.same({ 0.1, -250, 5 }, { number_from("0.1"), number_from("-2.5E2"), number_from("+5.") })
     for _, text in ipairs({ "1e99999999999", ".", "1e", "0x", "1.2.3", "--1" }) do
       assert.matches("must be a number", h.error_of(number_from, text))
