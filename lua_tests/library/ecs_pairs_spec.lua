@@ -164,6 +164,31 @@ describe("a frame", function()
     assert.is_true(kilobytes < 5)
   end)
 
+  it("lets a world with hot events be collected", function()
+    local worlds = setmetatable({}, { __mode = "k" })
+    local function play()
+      local own = ecs.World()
+      worlds[own] = true
+      own:Spawn(A())
+      own:AddSystem(nil, function()
+        return own
+      end, "hit")
+      own:AddSystem({ A }, function()
+        own:Run("hit")
+        own:Run("hit")
+      end)
+      for _ = 1, 40 do
+        own:Spawn(A())
+      end
+      for _ = 1, 10 do
+        own:Update()
+      end
+    end
+    coroutine.wrap(play)()
+    h.collect()
+    assert.is_nil(next(worlds))
+  end)
+
   it("names a system that runs itself", function()
     world:Spawn(A())
     world:AddSystem({ A }, function(depth)

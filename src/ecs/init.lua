@@ -46,6 +46,7 @@ local type_sets = require("ecs.type_sets")
 ---@field _empty_phase fastclass.Phase stands for every phase that has no system
 ---@field _frame integer the number of the newest frame that has not ended, or 0
 ---@field _last_frame integer
+---@field _own_run function|false see `RUN_EVENT` in systems.lua
 ---@field _profile fastclass.Profile|false
 ---@field _deferred fastclass.DeferredCalls
 local World = { __name = "World" }
@@ -106,6 +107,7 @@ function ecs.World()
     _empty_phase = systems.new_phase(),
     _frame = 0,
     _last_frame = 0,
+    _own_run = false,
     _profile = false,
     _deferred = { done = 0, last = 0, chain = 0, end_of_round = 0 },
   }

@@ -1,7 +1,9 @@
 -- Systems, and the methods of worlds that add and run them.
 local arguments = require("ecs.arguments")
+local compile = require("support.compile")
 local filters = require("ecs.filters")
 local frames = require("ecs.frames")
+local host = require("support.host")
 local loops = require("ecs.loops")
 local ordered_list = require("ecs.ordered_list")
 local profile = require("ecs.profile")
@@ -188,6 +190,35 @@ function World:Update(dt)
   frames.run(self, UPDATE, true, update, dt)
 end
 
+---LuaJIT may not compile this file. So there a world that has events gets its own copy of the end of `Run`, whose compiled
+---code goes when the world drops it.
+local RUN_EVENT = [[
+local Run, run_system = ...
+return function(self, phase, first, ...)
+  local phases = self and self._phases
+  local listed = phases and phases[phase]
+  if not (listed and listed.frame == self._frame and listed.runs_on_trust > 0) then
+    return Run(self, phase, first, ...)
+  end
+  listed.runs_on_trust = listed.runs_on_trust - 1
+  if #listed == 1 and listed[1]._shortcut then
+    listed[1]._shortcut(first, ...)
+    return
+  end
+  for position = 1, #listed do
+    local system = listed[position]
+    if system._shortcut then system._shortcut(first, ...) elseif system._is_active then run_system(system, first, ...) end
+  end
+end]]
+
+---@param world fastclass.World
+local function give_own_run(world)
+  if host.is_luajit and not rawget(world, "Run") then
+    world._own_run = host.assert(compile(RUN_EVENT, "=fastclass.ecs.event"))(World.Run, run_system)
+    rawset(world, "Run", world._own_run)
+  end
+end
+
 ---@param phase string
 ---@param first? any
 ---@param ... any
@@ -206,6 +237,7 @@ function World:Run(phase, first, ...)
       return
     end
     listed.frame, runs_on_trust = self._frame ~= 0 and self._frame, RUNS_ON_TRUST
+    give_own_run(self)
   end
 
   -- This is an event. Games have thousands in a frame, so the loop of `run_phase` is written out.
@@ -308,6 +340,11 @@ function World:RemoveSystem(system)
   end
   system._action, system._is_active, system._query, system._loops = false, false, false, {}
   update_shortcut(system)
+  -- Its compiled code may hold the action.
+  if rawget(self, "Run") == self._own_run then
+    self._own_run = false
+    rawset(self, "Run", nil)
+  end
 
   local listed = self._phases[system._phase]
   listed.removed = listed.removed + 1
