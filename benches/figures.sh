@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Measures SUITES on LUAS, then rewrites their tables in docs/performance.md, and its chart.
+# Measures SUITES on LUAS, then writes their tables to build, and the main ones to docs/performance.md with its chart.
 source scripts/common.sh
 export LUA_PATH='./?.lua;;'
 

@@ -1,4 +1,5 @@
--- Writes measured ratios into docs/performance.md, between <!-- NAME --> and <!-- end -->.
+-- Writes measured ratios as tables: all to build/SUITE.md, and the chosen rows and columns of some to
+-- docs/performance.md, between <!-- NAME --> and <!-- end -->.
 --
 --   lua benches/publish.lua SUITE FIGURES     FIGURES has "LUA ENGINE WORKLOAD CONTENDER RATIO" lines
 local chart = require("benches.chart")
@@ -107,15 +108,54 @@ for line in lines do
   end
 end
 
-local page = read(PAGE)
-for name, grid in pairs(grids) do
-  local replaced
-  page, replaced = page:gsub("(<!%-%- " .. name .. " %-%->\n).-(<!%-%- end %-%->)", function(opening, closing)
-    return opening .. markdown(grid) .. "\n" .. closing
-  end)
-  assert(replaced == 1, PAGE .. " has no place for the table " .. name)
+-- The manual has three Luas, and calls OpenResty's build LuaJIT. Rows and columns that match these are left out.
+local LEFT_OUT = {
+  "^5%.[235]",
+  "^luajit",
+  "_100k",
+  "^raw_set",
+  "^absent_read",
+  "^temporary",
+  "^replace_%l+_%l+,",
+  "^replace_pooled, [ce]",
+  "^query,",
+  "^quick_",
+  "^legacy_",
+  "^method_call",
+  "^20k_small",
+  "^props_instances",
+}
+
+local function chosen(grid)
+  local function title_of(label)
+    for _, pattern in ipairs(LEFT_OUT) do
+      if label:find(pattern) then
+        return nil
+      end
+    end
+    return (label:gsub("^openresty", "LuaJIT"))
+  end
+  local shown = new_grid()
+  for _, row in ipairs(grid.rows) do
+    for _, column in ipairs(grid.columns) do
+      if title_of(row) and title_of(column) then
+        put(shown, title_of(row), title_of(column), grid.cells[row][column])
+      end
+    end
+  end
+  return shown
 end
+
+local page, all = read(PAGE), {}
+for name, grid in pairs(grids) do
+  all[#all + 1] = ("## %s\n\n%s\n"):format(name, markdown(grid))
+  page = page:gsub("(<!%-%- " .. name .. " %-%->\n).-(<!%-%- end %-%->)", function(opening, closing)
+    return opening .. markdown(chosen(grid)) .. "\n" .. closing
+  end)
+end
+table.sort(all)
+write("build/" .. suite .. ".md", table.concat(all, "\n"))
 write(PAGE, page)
 if suite == "class" then
-  write(CHART, chart(grids.class))
+  write(CHART, chart(chosen(grids.class)))
 end
