@@ -202,7 +202,9 @@ describe("a frame", function()
 
   it("is profiled by system, and a nested run counts for its own", function()
     local inner = world:AddSystem(nil, function()
-      log = ("x"):rep(200000)
+      for position = 1, 5000 do
+        log[position] = {}
+      end
     end, "hit")
     world:AddSystem(nil, function()
       world:Run("hit")
