@@ -31,6 +31,11 @@ end
 
 ---@return fastclass.Profile
 function profile.new()
+  -- What the collector frees hides what is allocated. After a full collection it rests for longest.
+  local can_tell, is_running = pcall(collectgarbage, "isrunning")
+  if is_running or not can_tell then
+    collectgarbage()
+  end
   return { rows = {}, row_of = {}, running = false, since = host.clock(), size = 0 }
 end
 
