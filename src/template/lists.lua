@@ -47,15 +47,20 @@ end
 ---@return integer? length of its list, which may be 0; nil if its number keys have holes
 ---@return boolean has_names whether it has other keys than numbers
 function lists.shape_of(source)
-  local count, highest, has_names = 0, 0, false
+  local count, has_names = 0, false
   for key in next, source do
-    if type(key) ~= "number" then
-      has_names = true
+    if type(key) == "number" then
+      count = count + 1
     else
-      count, highest = count + 1, (key < 1 or key % 1 ~= 0) and 1 / 0 or key > highest and key or highest
+      has_names = true
     end
   end
-  return highest == count and count or nil, has_names
+  for position = 1, count do
+    if type(rawget(source, position)) == "nil" then
+      return nil, has_names
+    end
+  end
+  return count, has_names
 end
 
 return lists
