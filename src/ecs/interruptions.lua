@@ -2,6 +2,7 @@
 --
 -- The collector may run a finalizer at almost any point, and that may change the world. So while a function updates
 -- the world's tables, and calls no hook, it keeps itself in `world._changing`. A change that finds that set is deferred.
+local host = require("support.host")
 local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
@@ -12,6 +13,16 @@ local interruptions = {}
 ---@param world fastclass.World
 ---@return boolean is_interrupting false if an error, such as a lack of memory, has left the mark behind
 function interruptions.is_real(world)
+  -- A recent LuaJIT runs finalizers on a thread of their own, whose stack does not show what they interrupt.
+  if
+    host.is_luajit
+    and coroutine.isyieldable
+    and coroutine.running
+    and coroutine.running()
+    and not coroutine.isyieldable()
+  then
+    return true
+  end
   local level, info = 3, debug.getinfo and debug.getinfo(3, "f")
   while info and info.func ~= world._changing do
     level, info = level + 1, debug.getinfo(level + 1, "f")

@@ -143,7 +143,7 @@ local base = copy_of(
   {}
 )
 local unpack = optional("table", "unpack") or needed("_G", "unpack")
-local coroutine = copy_of("coroutine", {}, { "running", "status" })
+local coroutine = copy_of("coroutine", {}, { "isyieldable", "running", "status" })
 -- stylua: ignore
 local debug = copy_of("debug", {}, {
   "getfenv", "getinfo", "getlocal", "getmetatable", "getregistry", "getupvalue", "getuservalue", "setupvalue",
