@@ -1,8 +1,13 @@
 -- c_leaks, c_census and c_why, under a few lines that stand for the game.
-local lua = require("lua_tests.support.process").lua
+local process = require("lua_tests.support.process")
+
+-- The mod has only the single file, whatever engine the other specs run on.
+local function lua(code)
+  return process.lua(code, { FASTCLASS_ENGINE = "" })
+end
 
 local function play(code)
-  return lua('dofile("lua_tests/support/game.lua") start() forget() ' .. code, { FASTCLASS_ENGINE = "" })
+  return lua('dofile("lua_tests/support/game.lua") start() forget() ' .. code)
 end
 
 local function contains(text, wanted)

@@ -1,6 +1,11 @@
 -- c_profile, under a few lines that stand for the game, and with a clock that only `spend` moves.
 local h = require("lua_tests.support.helpers")
-local lua = require("lua_tests.support.process").lua
+local process = require("lua_tests.support.process")
+
+-- The mod has only the single file, whatever engine the other specs run on.
+local function lua(code)
+  return process.lua(code, { FASTCLASS_ENGINE = "" })
+end
 
 -- `WORK(ms)` is replaced by a loop that takes that long, so that the hook finds the function that has it.
 local function play(code)
@@ -17,7 +22,7 @@ local function play(code)
     "WORK(%b())",
     "for _ = 1, %1 * 100 do spend(1e-5) for _ = 1, 900 do end end"
   )
-  return lua(program, { FASTCLASS_ENGINE = "" })
+  return lua(program)
 end
 
 local function cost_of(report, title)
