@@ -76,9 +76,9 @@ local function read_number(typed, default)
   if not number or number == 1 / 0 or number == -1 / 0 then
     return nil, "a number such as 1.5"
   elseif number >= MAX_EXACT or number <= -MAX_EXACT then
-    number = without_rounding(trimmed(typed), number)
-    return number,
-      not number and "a number that this Lua can hold without rounding (keep a long id as a string)" or nil
+    local exact = without_rounding(trimmed(typed), number)
+    return exact,
+      not exact and "a number that this Lua can hold without rounding (keep a long id as a string)" or nil
   elseif math_type and to_integer and math_type(default) == "integer" then
     return to_integer(number) or number
   end
