@@ -36,7 +36,6 @@ local function with_traceback(problem)
   end
   return problem
 end
-cascade.with_traceback = with_traceback
 
 ---The depth is raised here, inside the protected call, so that it stays right if that call cannot even begin.
 ---@param current fastclass.Cascade
