@@ -7,7 +7,7 @@ local GLOBAL = context.GLOBAL
 
 ---A tick should come at least every few frames.
 local FRAMES_BEFORE_GIVING_UP = 60
----After this many updates of wall time without a static tick, those updates are the frames.
+---If static ticks stop for this many updates of wall time, we use those updates as frames instead.
 local WALL_UPDATES_BEFORE_FRAME = 10
 
 local ticks = { SECONDS = 1 / 30 }

@@ -57,7 +57,7 @@ return function()
     is_read[holder] = true
     local is_instance = classes[getmetatable(holder) or false]
     for key, value in next, is_instance and {} or holder do
-      -- A function of the game's that a mod keeps in its own table has no name by that.
+      -- A mod may save one of the game's functions in a table of its own. That key is not a public name.
       if
         type(value) == "function"
         and type(key) == "string"

@@ -1,5 +1,7 @@
--- The rules for a mod's function that is calling someone else's: did the mod choose that call, or does it only pass on
--- a call that would have been made without it? In doubt it passes on, as accusing an innocent mod is the worse mistake.
+-- A mod's function is on the stack, and is calling code that is not the mod's. If the mod chose that call, it pays for
+-- it. If it is only a wrapper, the call would have been made anyway: we say that it *passes on* the call, and it does
+-- not pay. This file tells the two apart. In doubt the mod does not pay, as accusing an innocent mod is the worse
+-- mistake.
 
 ---@type fastclass.ModContext
 local context = ...
@@ -98,7 +100,7 @@ end
 return function(known, frames, position)
   local frame, callee = frames[position], frames[position - 1]
   if callee.istailcall then
-    -- Only the caller can be judged.
+    -- After a tail call Lua no longer knows which function was called, so we go by the mod's function alone.
     return is_replacement(known, frames, position)
       or holds_replaced_function(known, frame)
       or known.relays.is_relay(frame.func)
@@ -106,15 +108,18 @@ return function(known, frames, position)
     callee.owner == frame.owner
     and not (callee.namewhat == "method" and rawequal(callee.first, (frames[position - 2] or callee).first))
   then
-    -- The callee is its helper, which passes the call on. A method of the same object could have been chosen.
+    -- The callee is the same mod's helper, and only passes the call on, so this function does too. The exception is a
+    -- method called on the same object, which the mod may have chosen.
     return true
   elseif not was_called_by_name(known, callee) then
-    -- A public function in a local is a shortcut. In a field of another name, or in a relay, it was handed over.
+    -- A mod that keeps a public function in a local still chose it. One that it calls from a field of another name, or
+    -- from a relay, was handed to it.
     if not known.names.of[callee.func] or callee.namewhat == "field" or known.relays.is_relay(frame.func) then
       return true
     end
   end
-  -- A replacement keeps the original somewhere. If not in an upvalue, then as the callee, under a name of its choice.
+  -- A wrapper must keep the function that it replaced. If no upvalue has that, we take the callee for it, saved under
+  -- another name.
   return stands_in_callees_place(known, frames, position)
     or rawequal(callee.first, frame.first)
       and is_replacement(known, frames, position)

@@ -55,7 +55,7 @@ local function begin(stakeout)
       setmetatable(grown, metatable)
     end
   end
-  -- On Lua 5.1 this passes by a metatable.
+  -- On Lua 5.1, table.insert does not call `__newindex`.
   wrappers:install(rawget(GLOBAL, "table"), "insert", function(insert, list, ...)
     if stakeout.tables[list] then
       safely(note, stakeout.tables[list], #list + 1)

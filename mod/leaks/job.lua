@@ -13,7 +13,7 @@ local FIRST_SLICE = 0.15
 ---but on a server that lags, slices that short would make the search take many minutes.
 local SHORTEST_SLICE, LONGEST_SLICE = 0.02, 0.3
 
----Of the collector in one slice, whatever the clock says.
+---The most steps of the collector in one slice. This ends the loop even if the clock does not move.
 local MOST_STEPS = 500
 
 ---Left alone, Lua lets the heap double before it collects the search's garbage. So once the heap has grown by a

@@ -1,7 +1,7 @@
 -- What the sampler must know of this Lua and its clock. Both are measured, as the game's are its own.
 local clock = {}
 
----Reading the clock this often takes longer than the step of any clock that is known.
+---If the clock has not moved after this many readings, we stop waiting for it.
 local MOST_READINGS = 1000000
 
 ---@return number seconds the least by which `os.clock` moves; 0 if it does not seem to move

@@ -10,7 +10,8 @@ local GLOBAL, busy, ticks = context.GLOBAL, context.load("busy"), context.load("
 local new_sampler, Wrappers = context.load("profile/sampler"), context.load("wrappers")
 local pass, safely = Wrappers.pass, context.safely
 
----The globals that the engine calls often, besides those that `ticks.lua` wraps.
+---Global functions that the game's engine calls often. `ticks.lua` wraps three more: Update, StaticUpdate and
+---WallUpdate.
 -- stylua: ignore
 local ENTRIES = {
   "PostUpdate", "PostPhysicsWallUpdate", "LongUpdate", "OnEntityWake", "OnEntitySleep", "OnPhysicsWake",

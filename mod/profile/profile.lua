@@ -6,15 +6,18 @@ local attach, busy, clock = context.load("profile/meter"), context.load("busy"),
 local console, new_blame = context.load("console"), context.load("blame/stack")
 local Totals, write_report = context.load("profile/totals"), context.load("profile/report")
 
----Far more than 1,000 instructions take. A silence must also be longer than a step of the clock.
+---The hook runs every 1,000 instructions, which take far less than this many seconds. A longer gap between two hooks
+---was spent in native code or the collector. One and a half steps of the clock are added to this limit.
 local SILENCE = 0.0001
 ---Roughly what one call of the hook costs.
 local SECONDS_FOR_HOOK = 1e-6
 ---Roughly how many functions return in 1,000 instructions.
 local RETURNS_FOR_CALL = 40
 
----A traced tick is slow, so we trace one only when the time that was not placed is twice what that would cost, and
----ever more seldom while tracing finds little, as where that time is the collector's. What it finds is taken to have happened in the ticks since the last traced one too, as far as they had such time.
+---A traced tick runs the hook at every return, to find slow native calls (see `sampler.lua`). That is expensive, so we
+---trace one only when the time that is not placed is at least twice that cost. If tracing finds little, as when the
+---collector took the time, we wait twice as long for the next. A native call that it finds is assumed to have run in
+---the untraced ticks before it too, and is charged for them out of the time that was not placed.
 ---@param totals fastclass.Totals
 ---@return { unplaced: number, on_found: (fun(verdict: fastclass.Verdict, seconds: number)), before_tick: fun(sampler: fastclass.Sampler) }
 local function new_tracer(totals)

@@ -6,11 +6,12 @@ local attach, busy, clock = context.load("profile/meter"), context.load("busy"),
 local GLOBAL, console, mods = context.GLOBAL, context.load("console"), context.load("mods")
 local new_blame, Totals = context.load("blame/stack"), context.load("profile/totals")
 
----Far more than 20,000 instructions take.
+---The hook runs every 20,000 instructions, which take far less than this many seconds. A longer gap between two hooks
+---was spent in native code or the collector.
 local SILENCE = 0.003
----How many samples a tick of just the limit gets.
+---How many samples we take of a tick that lasts exactly as long as the limit.
 local SAMPLES_IN_LIMIT = 12
----This many entries may be logged in a row, and after that one in so many ticks, which is a minute.
+---We log at most 10 slow ticks in a burst. After that we log one every 1,800 ticks, which is one a minute.
 local MOST_IN_A_ROW, TICKS_FOR_ENTRY = 10, 1800
 ---Mods load code as the game goes on, so the public names are read again after so many ticks, which is ten minutes.
 local TICKS_FOR_NAMES = 18000
@@ -141,7 +142,8 @@ return function(milliseconds)
       watch.ticks + 1, math.min(watch.allowance + 1 / TICKS_FOR_ENTRY, MOST_IN_A_ROW), nil
     blame = watch.ticks % TICKS_FOR_NAMES == 0 and new_blame() or blame
   end
-  -- A world may be paused for days, and its frames are no slow tick. But it must not go on without us.
+  -- Frames come without ticks. A paused world does that for days, which is fine. But if the world's tick number has
+  -- moved, the engine is not calling our wrapper, and we give up.
   function settings.on_stall(reason)
     watch.tick = Totals.new()
     if stalled_at and stalled_at ~= tick_of_world() then

@@ -53,7 +53,7 @@ ordered_list.arrival_at = arrival_at
 
 ---@param list fastclass.OrderedList
 local function compact(list)
-  -- Making a table may run a finalizer that changes the list, so that comes first.
+  -- Making a table may run a finalizer that changes the list. So we make it before we read the list's rows.
   local arrivals = list.open_loops > 0 and {} or list.arrivals
   local keys, row_of, closed, old_arrivals, kept = list.keys, list.row_of, list.closed, list.arrivals, 0
   for row = 1, list.rows do

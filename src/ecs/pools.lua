@@ -112,7 +112,8 @@ function pools.withdraw(pool, component)
   pool.withdrawn[component] = true
 end
 
----One that was withdrawn and then removed again stays, once.
+---Takes components that are attached again out of the pool. One that has since been removed again is kept, but only
+---once.
 ---@param pool fastclass.Pool
 local function drop_withdrawn(pool)
   local components, is_listed, count = pool.components, {}, 0

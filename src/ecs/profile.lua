@@ -31,7 +31,8 @@ end
 
 ---@return fastclass.Profile
 function profile.new()
-  -- What the collector frees hides what is allocated. After a full collection it rests for longest.
+  -- Memory that the collector frees during a system hides what that system allocates. A full collection now puts off
+  -- the next one for as long as possible.
   local can_tell, is_running = pcall(collectgarbage, "isrunning")
   if is_running or not can_tell then
     collectgarbage()

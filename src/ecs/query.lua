@@ -183,7 +183,7 @@ local function add_listener(query, callback, is_for_removal)
   world._changing = false
   if due then
     cascade.raise(events.deliver(world, due, nil))
-    -- The list may be as long as the world is large.
+    -- This list of callbacks may be huge, so it is not kept for reuse.
     world._spare_due = false
   end
 end

@@ -39,7 +39,7 @@ local function with_current_members(list, previous)
   then
     return previous
   end
-  -- Making a table may run a finalizer that changes the list, so that comes first.
+  -- Making a table may run a finalizer that changes the list. So we make ours before we read the list's counts.
   local keys, indexes, arrivals, count = list.keys, {}, {}, 0
   local newest, removals = list.rows + list.closed, list.closed + list.holes
   for row = 1, list.rows do

@@ -20,7 +20,8 @@ local check, visit = arguments.check_world, loops.visit
 local UPDATE = "update"
 ---Each takes two of a generated loop's 250 registers.
 local MAX_ARGUMENTS = 100
----Once a phase has been found to run inside a frame, so many further runs in that frame are taken to be inside it too.
+---Reading the stack is slow. So once it shows that a phase runs inside a frame, we assume the same for this many more
+---runs of that phase in that frame.
 local RUNS_ON_TRUST = 1000
 
 ---@class fastclass.System
@@ -190,8 +191,8 @@ function World:Update(dt)
   frames.run(self, UPDATE, true, update, dt)
 end
 
----LuaJIT may not compile this file. So there a world that has events gets its own copy of the end of `Run`, whose compiled
----code goes when the world drops it.
+---Compiling is turned off for this file (see its top), which makes events slow on LuaJIT. So there each world that has
+---events gets its own copy of this code. LuaJIT compiles that copy, and frees it with the world.
 local RUN_EVENT = [[
 local Run, run_system = ...
 return function(self, phase, first, ...)
@@ -340,7 +341,7 @@ function World:RemoveSystem(system)
   end
   system._action, system._is_active, system._query, system._loops = false, false, false, {}
   update_shortcut(system)
-  -- Its compiled code may hold the action.
+  -- The world's own `Run` may have been compiled with this action in it, which would keep the action alive.
   if rawget(self, "Run") == self._own_run then
     self._own_run = false
     rawset(self, "Run", nil)

@@ -10,7 +10,7 @@ local IS_FROM_ROCK = false
 ---@param path string
 ---@return file*?
 local function open_file(path)
-  -- The game's io.open raises for paths that it does not allow.
+  -- Don't Starve's io.open raises an error for a path that it does not allow.
   local opened, file = pcall(host.open_file, path, "rb")
   return opened and file or nil
 end

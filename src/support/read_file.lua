@@ -6,7 +6,7 @@ local host = require("support.host")
 local function read_in_love(path)
   local love = rawget(host.globals, "love")
   local filesystem = type(love) == "table" and rawget(love, "filesystem")
-  -- It refuses a path that has a "." as a folder.
+  -- love.filesystem refuses a path that has "." as a folder.
   return type(filesystem) == "table" and filesystem.read((path:gsub("^%./", ""):gsub("/%./", "/"))) or nil
 end
 

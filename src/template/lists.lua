@@ -1,4 +1,5 @@
--- What the defaults have in each place of a list, which gives the types of a list that replaces it.
+-- When an override replaces a list, its items are converted to the types of the default's items, so "4" among numbers
+-- becomes 4. This file works out those types.
 --
 -- A list has exactly the number keys 1 to n, with n at least 1.
 local lists = {}

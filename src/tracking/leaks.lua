@@ -191,7 +191,7 @@ end
 ---@param metatable table?
 ---@return boolean
 local function is_plain_table(walk, object, metatable)
-  -- A trace has the pattern of each table literal that it runs.
+  -- LuaJIT's compiled code keeps a template for each table literal. That is not one of the program's objects.
   return not (
     metatable
     or rawequal(walk.holder_of(object), roots.TRACE)

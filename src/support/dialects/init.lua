@@ -1,7 +1,7 @@
 -- Answers "which class is this?" for the ECS, templates and tracking.
 --
--- A dialect is a kind of class, and has a file in this folder. Each goes by the shape of tables, so it holds for the
--- original library too, and loads none.
+-- A dialect is one library's kind of class, and has a file in this folder. It recognises a class by the fields of its
+-- tables. So it works whoever made the class, and never has to load that library.
 local plain = require("support.dialects.plain")
 local template = require("support.dialects.template")
 
@@ -21,8 +21,8 @@ local real_metatable = require("support.host").real_metatable
 ---@field part_of? fun(class: table): any a table that belongs to the class, but looks like an instance
 ---@field is_own_metatable? true whether a table that has a class as its metatable is always an instance of it
 
----Makes a used instance what it was before its constructor ran, without allocating. It returns false if it cannot.
----`wipe` is the engine's.
+---For pools: erases a used instance, so that its constructor can run on it again. It allocates nothing, and returns
+---false if the instance cannot be reused. `wipe` is the engine's function that empties a table.
 ---@alias fastclass.Renew fun(instance: table, class: table, wipe: fun(object: table, metatable: table): boolean): boolean
 
 local cocos = require("support.dialects.cocos")

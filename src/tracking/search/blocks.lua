@@ -46,7 +46,7 @@ function blocks.bytes_of(block)
   if not ffi then
     return sizes.CDATA
   end
-  -- As a number, a type is its id.
+  -- An FFI type is FFI data too. We recognise one because `tonumber` gives its own type id.
   local number = tonumber(block)
   collector.note_garbage(number and CTYPE_BYTES or 0)
   if number and number == tonumber(ffi.typeof(block)) then
@@ -55,7 +55,8 @@ function blocks.bytes_of(block)
   return sizes.CDATA + (ffi.sizeof(block) or 0)
 end
 
----A type without a metatable of its own still needs a table that stands for it in a row.
+---A row of `scan` names its type by a table, usually the metatable. FFI types and nameless userdata have none to use,
+---so each such name gets an empty table here.
 ---@type table<string, table>
 local stand_ins = setmetatable({}, { __mode = "v" })
 

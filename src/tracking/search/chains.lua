@@ -185,7 +185,7 @@ end
 local function relocate(walk, link_of, in_order)
   local searched, has_found_any = {}, false
   local function search_beside(anchor)
-    -- A deeper one may have holders without links, and making one of those its child would close a loop.
+    -- Deep in a chain, some holders have no link. We could take one of those for the anchor's child, and make a cycle.
     if not anchor or searched[anchor] or type(anchor.object) ~= "table" or anchor.depth > END_STEPS then
       return
     end

@@ -11,9 +11,9 @@ local runtime = require("support.runtime")
 
 runtime.jit_off(true, true)
 
----Up to this many objects are all examples.
+---With this many objects or fewer, each one is an example.
 local FEW = 100
----The objects are taken in this many batches, as the shapes of one batch and its holders must be kept.
+---We must remember a shape for each object and each of its holders. To save memory, we do that in this many batches.
 local BATCHES = 8
 ---There is one shape for this many KB of Lua's memory, and at least MIN_SHAPES.
 local KB_FOR_SHAPE, MIN_SHAPES = 32, 500
@@ -168,7 +168,8 @@ local function new_shaper(walk, options, shapes, marks)
       walk.count_work()
     end
     for position = length, 1, -1 do
-      -- This is a root, or an object that its holder no longer has.
+      -- Reading the holders did not find this object. Either it is a root and has no holder, or the program moved it
+      -- during a pause.
       if type(marks[unknown[position]]) == "number" then
         local above = walk.holder_of(unknown[position])
         local start = marks[above] or shapes.root

@@ -15,7 +15,7 @@ local metatable_of, get_environment = host.real_metatable, not runtime.is_since_
 
 ---Lua takes quadratic time to list a coroutine's frames. With the native library, deeper ones go without names.
 local MAX_NAMED_FRAMES = 200
----Roughly what a call of `visit_all` leaves behind, with the caller's closure.
+---Roughly how many bytes of garbage one call of `visit_all` makes, counting the closure that is passed to it.
 local GARBAGE_OF_VISIT = 256
 
 ---`key` is the key of a field, the name of a variable, or the number of a user value. `frame` is the function whose

@@ -180,7 +180,8 @@ impl Heap {
             self.statistics[1].store(blocks.segments.reserved_bytes(), Relaxed);
             result
         };
-        // SAFETY: as the caller ensures, and collecting uses only the blocks that it is given.
+        // SAFETY: the caller vouches for its own work. The code that we add around that reaches the heap's blocks only
+        // through the closure's argument.
         unsafe { self.if_owned(collect_and_work) }
     }
 
