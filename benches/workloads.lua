@@ -126,7 +126,7 @@ return {
   { "temporary_vector", for_each(few, 120, "sum = sum + Vector(i, 1, 2).x") },
   { "define_root", define(nil, { prop = nothing }) },
   { "define_child", define(plain[1], nil) },
-  -- The game's mix of accesses, in scattered order over a heap larger than the L2 cache.
+  -- The game's mix of accesses, in scattered order over more memory than the L2 cache holds.
   { "world_mix", function()
     world = world or population(with_props, 14009)
     local sum, at = 0, 0

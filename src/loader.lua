@@ -3,7 +3,7 @@
 -- The single file is that bundle, and the native library embeds it. The text before this file defines
 -- VERSION, and `sources`, which has a function for each Lua file of `src`. Those internal modules load each
 -- other with a private `require`, so they stay out of `package.loaded`. The library leaves `sources` empty, and
--- compiles a module when it is first required: unused code in the heap slows a small program's collector.
+-- compiles a module when it is first required: unused code in Lua's memory slows a small program's collector.
 -- luacheck: read globals VERSION sources
 ---@diagnostic disable: undefined-global
 

@@ -33,19 +33,19 @@ end
 function leaks.measure_cost()
   for _, command in ipairs({ "c_leaks", "c_census", "c_census" }) do
     collectgarbage()
-    local started, heap = os.clock(), collectgarbage("count")
+    local started, kilobytes = os.clock(), collectgarbage("count")
     collectgarbage()
     local collection, tick = os.clock() - started, console.time_ticks(20)
     local _, cost = console.ask(command)
     io.stderr:write(
       ("%s in %.0f MB: %d ticks, %.1f s or %.0f collections of work, longest pause %.1f collections, %.2f more memory\n"):format(
         command,
-        heap / 1024,
+        kilobytes / 1024,
         cost.ticks,
         cost.seconds - cost.ticks * tick,
         (cost.seconds - cost.ticks * tick) / collection,
         cost.longest / collection,
-        cost.most_kilobytes / heap - 1
+        cost.most_kilobytes / kilobytes - 1
       )
     )
   end

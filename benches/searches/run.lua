@@ -1,4 +1,4 @@
--- What does a leak search cost on each heap of shapes.lua? Each has a process of its own, as the peak is per process.
+-- What does a leak search cost on each shape of shapes.lua? Each has a process of its own, as the peak is per process.
 --
 --   lua benches/searches/run.lua [SIZE]
 local function kilobytes(field)
@@ -8,12 +8,12 @@ local function kilobytes(field)
   return tonumber(text:match(field .. ":%s*(%d+)"))
 end
 
--- Prints the extra memory in heaps, the seconds, and the longest step as a part of the search.
+-- Prints the extra memory as a multiple of Lua's, the seconds, and the longest step as a part of the search.
 local function measure(name, size, has_pauses)
   local search, expected = require("benches.searches.shapes")[name](size)
   collectgarbage()
   collectgarbage()
-  local heap = collectgarbage("count")
+  local before = collectgarbage("count")
   -- This resets the peak.
   local peak = assert(io.open("/proc/self/clear_refs", "w"))
   assert(peak:write("5"))
@@ -27,7 +27,7 @@ local function measure(name, size, has_pauses)
   local counted = search({ pause = has_pauses and pause or nil })
   pause()
   assert(counted == expected, ("%s: counted %d of %d"):format(name, counted, expected))
-  print((kilobytes("VmHWM") - resident) / heap, last - began, longest / (last - began))
+  print((kilobytes("VmHWM") - resident) / before, last - began, longest / (last - began))
 end
 
 if arg[1] == "--side" then

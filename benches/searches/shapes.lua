@@ -1,4 +1,4 @@
--- Heaps that are hard for a leak search. Each function builds one of about `size` objects in the global `World`, and
+-- Shapes of data that are hard for a leak search. Each function builds one of about `size` objects in the global `World`, and
 -- returns the search, which takes the options and returns what it counted, and the right count.
 local Class = require("fastclass").Class
 local tracking = require("fastclass.tracking")

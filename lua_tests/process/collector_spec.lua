@@ -16,10 +16,10 @@ local PRELUDE = [[
   end
 ]]
 
-describe("in a random heap, leaks", function()
+describe("in a random graph of objects, leaks", function()
   for seed = 1, 4 do
     it("reports exactly the marked objects that survive collection, from seed " .. seed, function()
-      assert.equal("agreed\n", lua(("require('lua_tests.fuzz.heaps')(%d, 40)"):format(seed * 1000)))
+      assert.equal("agreed\n", lua(("require('lua_tests.fuzz.graphs')(%d, 40)"):format(seed * 1000)))
     end)
   end
 end)

@@ -1,4 +1,4 @@
--- Searches of heaps that are built to be hard. benches/searches has their times.
+-- Searches of programs that are built to be hard. benches/searches has their times.
 local lua = require("lua_tests.support.process").lua
 
 local PRELUDE = [[
@@ -9,14 +9,14 @@ local PRELUDE = [[
   local function show(rows) for _, row in ipairs(rows) do print(row.count .. " " .. row.chain .. " " .. row.source) end end
 ]]
 
-describe("a search of a hard heap", function()
+describe("a hard search", function()
   for name in pairs(require("benches.searches.shapes")) do
-    it("counts " .. name .. " in under three times the heap, and pauses throughout #slow", function()
+    it("counts " .. name .. " in under three times Lua's memory, and pauses throughout #slow", function()
       local output = lua(([[
         if jit then jit.off() end
         local search, expected = require("benches.searches.shapes").%s(60000)
         collectgarbage()
-        local heap, peak = collectgarbage("count"), 0
+        local before, peak = collectgarbage("count"), 0
         -- Work is counted in thousands of VM instructions.
         local work, work_at_pause, longest = 0, 0, 0
         local function pause()
@@ -25,7 +25,7 @@ describe("a search of a hard heap", function()
         debug.sethook(function() work = work + 1 end, "", 1000)
         local counted = search({ pause = pause })
         pause()
-        print(counted == expected, peak - heap < 3 * heap, longest < work / 10)]]):format(name))
+        print(counted == expected, peak - before < 3 * before, longest < work / 10)]]):format(name))
       assert.equal("true\ttrue\ttrue\n", output)
     end)
   end

@@ -16,9 +16,9 @@ local SHORTEST_SLICE, LONGEST_SLICE = 0.02, 0.3
 ---The most steps of the collector in one slice. This ends the loop even if the clock does not move.
 local MOST_STEPS = 500
 
----Left alone, Lua lets the heap double before it collects the search's garbage. So once the heap has grown by a
----twentieth, `collect` steps the collector in each slice until that cycle ends. It uses half of the slice's time, or
----nearly all of it if the heap has grown by a third.
+---Left alone, Lua lets its memory double before it collects the search's garbage. So once that memory has grown by a
+---twentieth, `collect` steps the collector in each slice until the cycle ends. It uses half of the slice's time, or
+---nearly all of it if the memory has grown by a third.
 ---@return fun(seconds: number) collect
 local function new_collector()
   local first_size = collectgarbage("count")

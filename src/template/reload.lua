@@ -1,7 +1,7 @@
 -- Moves a reloaded script into the table that its instances already have.
 --
 -- Running the file again has made a fresh table. The file's locals and registrations point to that, so a search
--- replaces those references. The search is bounded, as a game's heap is large. For any reference that it does not
+-- replaces those references. The search is bounded, as a game has many objects. For any reference that it does not
 -- reach, the fresh table is emptied and forwards to the script.
 local host = require("support.host")
 local upvalues = require("support.upvalues")

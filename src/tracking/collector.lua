@@ -73,7 +73,7 @@ function collector.with_gc_stopped(work)
   return result
 end
 
----Runs a search of the whole heap, and then frees what it needed. A search that pauses lets the collector run.
+---Runs a search of all objects, and then frees what it needed. A search that pauses lets the collector run.
 ---@generic T
 ---@param options fastclass.SearchOptions
 ---@param search fun(): T

@@ -1,7 +1,7 @@
 -- The module that `require "fastclass.tracking"` returns.
 --
--- `leaks.lua` and `scan.lua` walk the heap, with the help of the folder `search`. `records.lua` needs no walk, as it
--- notes instances when they are made. The folder `names` says what a class is called.
+-- `leaks.lua` and `scan.lua` walk all reachable objects, with the help of the folder `search`. `records.lua` needs no
+-- walk, as it notes instances when they are made. The folder `names` says what a class is called.
 local leaks = require("tracking.leaks")
 local records = require("tracking.records")
 local rows = require("tracking.rows")

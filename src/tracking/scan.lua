@@ -1,4 +1,4 @@
--- `scan` counts the instances that are alive, by walking the heap, and `grown` says what grew between two scans.
+-- `scan` counts the instances that are alive, by walking all objects, and `grown` says what grew between two scans.
 local blocks = require("tracking.search.blocks")
 local collector = require("tracking.collector")
 local dialects = require("support.dialects")

@@ -1,4 +1,4 @@
--- What a scan remembers of the heap, so that a later one can tell what grew. It refers to every object weakly.
+-- What a scan remembers, so that a later one can tell what grew. It refers to every object weakly.
 --
 -- Growth is judged object by object: a table has grown if that same table now has more entries. A table that is
 -- not in the earlier snapshot is new, which is not growth.

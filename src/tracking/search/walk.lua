@@ -41,7 +41,7 @@ local DEEP = 32
 ---@field on_deep? fun(object: any, levels: integer, bytes: integer) sees what lies beyond an object at depth DEEP
 
 ---The table of holders is the walk's largest cost in memory, and its last doubling would leave much of it empty. So it
----is filled to a power of two that suits the heap's size, and further objects go to a second table.
+---is filled to a power of two that suits the size of Lua's memory, and further objects go to a second table.
 ---@return integer
 local function primary_capacity()
   local limit, capacity = collectgarbage("count") * 1024 / 4 / sizes.NODE, 65536

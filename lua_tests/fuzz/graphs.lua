@@ -1,4 +1,4 @@
--- Builds random heaps of tables, weak tables, closures and coroutines, and compares `leaks` with the collector.
+-- Builds random graphs of tables, weak tables, closures and coroutines, and compares `leaks` with the collector.
 local Class = require("fastclass").Class
 local tracking = require("fastclass.tracking")
 
@@ -56,9 +56,9 @@ local function build(size, marked)
   rawset(_G, "World", objects[1])
 end
 
-return function(first_seed, heaps)
+return function(first_seed, graphs)
   local survivors_in_all, garbage_in_all = 0, 0
-  for seed = first_seed, first_seed + heaps - 1 do
+  for seed = first_seed, first_seed + graphs - 1 do
     math.randomseed(seed)
     local marked, is_asked, reported, made = setmetatable({}, { __mode = "v" }), {}, 0, 0
     collectgarbage("stop")
@@ -91,6 +91,6 @@ return function(first_seed, heaps)
     )
     survivors_in_all, garbage_in_all = survivors_in_all + survivors, garbage_in_all + made - survivors
   end
-  assert(survivors_in_all > heaps and garbage_in_all > heaps, "the heaps were too simple")
+  assert(survivors_in_all > graphs and garbage_in_all > graphs, "the graphs were too simple")
   print("agreed")
 end
