@@ -29,8 +29,6 @@ local SAMPLES, MAX_OBJECTS = 16, 20000
 local MAX_STEPS_IN_MEMBER = 24
 ---The kinds whose amount is in bytes.
 local IS_IN_BYTES = { text = true, data = true }
----The work of grouping one chain, in the units of `count_work`.
-local WORK_FOR_CHAIN = 100
 
 ---What happened to one object, as an example of all that changed alike.
 ---@class fastclass.Change
@@ -286,7 +284,7 @@ local function group_changes(comparison, options)
       group.largest, group.places = group.largest or change, (group.places or 0) + change.places
       group.amount, group.bytes = (group.amount or 0) + change.total, (group.bytes or 0) + change.bytes
     end
-    walk.count_work(WORK_FOR_CHAIN)
+    walk.count_work(chains.WORK_OF_GROUPING)
   end
   return groups
 end

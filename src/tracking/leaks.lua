@@ -15,9 +15,6 @@ runtime.jit_off(true, true)
 
 local leaks = {}
 
----The work of grouping one chain, in the units of `count_work`.
-local WORK_FOR_CHAIN = 100
-
 ---Walks everything, and lists the functions on the way if `options.review` will want them.
 ---@param walk fastclass.Walk
 ---@param options fastclass.SearchOptions
@@ -177,7 +174,7 @@ local function rows_of(walk, causes, options)
       group.label, group.count, group.bytes =
         cause.label, (group.count or 0) + cause.count, (group.bytes or 0) + cause.bytes
     end
-    walk.count_work(WORK_FOR_CHAIN)
+    walk.count_work(chains.WORK_OF_GROUPING)
   end
   for position, group in ipairs(groups) do
     local row = chains.row_of(group)

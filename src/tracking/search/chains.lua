@@ -293,6 +293,9 @@ end
 ---@field varies table<integer, boolean> the positions at which another chain has a different key
 ---@field source string
 
+---The work of one call of `group_of`, in the units of `count_work`.
+chains.WORK_OF_GROUPING = 100
+
 ---Finds or starts the group for a chain.
 ---@param groups table a list of groups, which also has each under its key
 ---@param link fastclass.Link
