@@ -33,8 +33,7 @@ end
 function profile.new()
   -- Memory that the collector frees during a system hides what that system allocates. A full collection now puts off
   -- the next one for as long as possible.
-  local can_tell, is_running = pcall(collectgarbage, "isrunning")
-  if is_running or not can_tell then
+  if runtime.is_collector_running() then
     collectgarbage()
   end
   return { rows = {}, row_of = {}, running = false, since = host.clock(), size = 0 }

@@ -32,6 +32,12 @@ function runtime.keep_closures_collectable(make_closure, ...)
   end
 end
 
+---@return boolean is_running false if the program has stopped the collector. Lua 5.1 cannot tell, and gives true
+function runtime.is_collector_running()
+  local can_tell, answer = pcall(collectgarbage, "isrunning")
+  return answer == true or not can_tell
+end
+
 ---@param name "new"|"clear"
 ---@return function? extension LuaJIT's `table.new` or `table.clear`, and nil on other Luas
 function runtime.table_extension(name)

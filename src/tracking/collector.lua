@@ -1,5 +1,6 @@
 -- Uses the garbage collector, and leaves it stopped if the program had stopped it. Lua 5.1 cannot say whether that
 -- is so, and there it runs again afterwards.
+local runtime = require("support.runtime")
 
 local collector = {}
 
@@ -17,11 +18,7 @@ local garbage = 0
 
 ---@return boolean
 local function is_running()
-  if stops > 0 then
-    return false
-  end
-  local can_tell, answer = pcall(collectgarbage, "isrunning")
-  return answer == true or not can_tell
+  return stops == 0 and runtime.is_collector_running()
 end
 
 function collector.collect()
