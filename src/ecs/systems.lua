@@ -20,6 +20,7 @@ local check, visit = arguments.check_world, loops.visit
 local UPDATE = "update"
 ---Each takes two of a generated loop's 250 registers.
 local MAX_ARGUMENTS = 100
+local TOO_MANY_ARGUMENTS = "pass at most " .. MAX_ARGUMENTS .. " arguments; put the others in a table"
 ---Reading the stack is slow. So once it shows that a phase runs inside a frame, we assume the same for this many more
 ---runs of that phase in that frame.
 local RUNS_ON_TRUST = 1000
@@ -139,8 +140,9 @@ local function run_system(system, ...)
   local outer = current and profile.enter(current, system)
   if list and list.rows > 0 then
     local count = select("#", ...)
+    -- `Run` does not count the arguments of most events.
     if count > MAX_ARGUMENTS then
-      error("Run: pass at most 100 arguments; put the others in a table", 0)
+      error("Run: " .. TOO_MANY_ARGUMENTS, 0)
     end
     system._loops[count] = system._loops[count] or loops.compile(count, #list.stores)
     walk(system, list, system._loops[count], ...)
@@ -229,11 +231,7 @@ function World:Run(phase, first, ...)
   local runs_on_trust = listed and listed.frame == self._frame and listed.runs_on_trust or 0
   if runs_on_trust == 0 then
     check(self, "Run", not listed and 'name a phase that AddSystem was given, such as "draw"')
-    check(
-      self,
-      "Run",
-      select("#", ...) >= MAX_ARGUMENTS and "pass at most 100 arguments; put the others in a table"
-    )
+    check(self, "Run", select("#", ...) >= MAX_ARGUMENTS and TOO_MANY_ARGUMENTS)
     if frames.run(self, phase, false, run_phase, first, ...) then
       return
     end
