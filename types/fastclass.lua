@@ -6,8 +6,9 @@
 ---What `fastclass.ecs` gives a component, and reads from it.
 ---@class fastclass.Component
 ---@field entity fastclass.ecs.Entity set once the constructor has run, and false after removal
----@field unique? boolean
----@field pool_limit? integer
+---@field unique? boolean if true, adding the type again returns the first component
+---@field multiple? boolean if true, an entity may have several of the type
+---@field pool_limit? integer how many removed components each world keeps for reuse
 ---@field native_twin? any
 
 ---Describe your own classes as `---@class Health: fastclass.Class`, and their members are checked.

@@ -37,7 +37,7 @@ function Entity:GetComponent(Type) end
 ---@return Component[]
 function Entity:GetComponents(Type) end
 
----Detaches the component, and calls its `OnDetach` and `Reset`.
+---Detaches the component, and calls its `OnDetach`, and its `Reset` if the class has a `pool_limit`.
 ---@param component table|userdata or its class, for the first of exactly that class
 function Entity:RemoveComponent(component) end
 
@@ -66,6 +66,7 @@ function Query:Count() end
 ---@return any ... its components
 function Query:First() end
 
+---Calls back for each entity that matches now, and for each that comes to match.
 ---@param callback fun(entity: fastclass.ecs.ScriptedEntity, ...: any) also gets the filter's components
 ---@return fastclass.ecs.Query self
 function Query:OnAdded(callback) end
@@ -114,7 +115,7 @@ function World:Entities() end
 ---@return any[] components in the order added
 function World:Components(entity) end
 
----Removes every entity, and keeps the systems and queries.
+---Removes every entity, the newest first, and keeps the systems and queries.
 function World:Clear() end
 
 ---@param filter fastclass.ecs.Filter
@@ -149,12 +150,12 @@ function World:Update(dt) end
 ---@param ... any
 function World:Run(phase, ...) end
 
----Calls `action(...)` when the outermost `Update` or `Run` ends. Outside of one, at the end of the next.
+---Calls `action(...)` at the end of the current frame, or of the next if none is running.
 ---@param action function
 ---@param ... any
 function World:Defer(action, ...) end
 
----Begins to measure each system.
+---Collects garbage, and begins to measure each system.
 function World:StartProfile() end
 
 ---@return { system?: fastclass.ecs.System, phase: string, source: string, runs: integer, milliseconds: number, kilobytes: number }[] rows the slowest first

@@ -2,7 +2,7 @@
 
 ---@class fastclass.tracking.Row
 ---@field class table for userdata and FFI data, a table that stands for the type
----@field name string the variable that the class was assigned to, or else `source`
+---@field name string the class's own name, or the variable that holds it, or else `source`
 ---@field source string file and line
 ---@field count integer
 ---@field bytes? integer in the rows of `scan`
@@ -30,12 +30,12 @@
 
 ---@class fastclass.tracking.Options
 ---@field ignore? any[] holders to leave out: objects, and names of globals
----@field prefer? fun(source: string): any picks the sources that come before nearer ones
+---@field prefer? fun(source: string): any true for a source that a row should name even if another is nearer
 ---@field plain? boolean for `leaks`: also ask about tables without a metatable
 ---@field size_of? fun(object: any): number? the bytes that a userdata or FFI data has outside Lua's memory
 ---@field pause? fun() called often; it may yield
 ---@field since? fastclass.tracking.Row[]|fastclass.tracking.Row[][] for `scan`, earlier ones to compare with
----@field past? table[] for `chain_to`, tables that may hold the object directly without being named for it
+---@field past? table[] for `chain_to`, tables known to hold the object; the search looks for another holder
 ---@field members? { of: table, group: (fun(member: table): any), on_walked?: fun(member: table, bytes: integer) }
 ---@field last? table[] objects to walk after everything else
 ---@field back_references? table<table, string> for each class, a field that is not followed
