@@ -7,6 +7,7 @@
 local context = ...
 local GLOBAL, console = context.GLOBAL, context.load("console")
 local shortened, upvalues = context.require("support.shortened"), context.require("support.upvalues")
+local load_file = GLOBAL.kleiloadlua
 
 local mods = {}
 
@@ -116,12 +117,14 @@ function mods.shipping(place)
   return list
 end
 
----A mod that ships a file of the same path as one of the game's replaces that whole file.
+---A mod that ships a file of the same path as one of the game's replaces that whole file. The game's scripts are in an
+---archive, so we look for its file as its `require` does. That compiles the file, and does not run it.
 ---@param place? string
 ---@return string remark empty unless the place is in such a copy
 function mods.remark_on_copy(place)
-  local file, exists = place and mods.required_file(place), rawget(GLOBAL, "kleifileexists")
-  return file and exists and exists(file) and ", in its copy of the game's " .. file or ""
+  local file = place and mods.required_file(place)
+  local is_copy = file and type((select(2, pcall(load_file, file)))) == "function"
+  return is_copy and ", in its copy of the game's " .. file or ""
 end
 
 ---A prefab belongs to the mod that registered it, whoever has wrapped its function since.

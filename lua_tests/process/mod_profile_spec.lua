@@ -180,6 +180,14 @@ describe("c_profile", function()
     assert.matches('mod "Fork"[^\n]*in its copy of the game\'s scripts/work.lua', report)
   end)
 
+  it_on_stock_lua("calls no file a copy that the game cannot load", function()
+    local report = play([[
+      function kleifileexists() return true end
+      TheWorld:DoPeriodicTask((other_mod("Bags", "return function() WORK(4) end", "scripts/bags.lua")))
+      c_profile(0.1) ticks(3) hear()]])
+    assert.matches('mod "Bags" %(Bags%), [%d.]+ ms of it in its own code, %d+ KB', report)
+  end)
+
   it_on_stock_lua("gives a native call to its caller, and never to whoever runs next", function()
     local report = play([[
       -- No hook runs in a coroutine that was wrapped before the profile, so this is like a native function.

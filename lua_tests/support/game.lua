@@ -6,8 +6,7 @@ local compile, setfenv, real_print = rawget(_G, "loadstring") or load, rawget(_G
 local said, files, now = {}, {}, 0
 local registry, REFERENCES = debug.getregistry(), { Update = 1001, StaticUpdate = 1002 }
 
-package.path, package.cpath, kleiloadlua, ModManager, CLOCK_STEP, CLOCK_GRAIN =
-  "", "", loadfile, { mods = {} }, 0, false
+package.path, package.cpath, ModManager, CLOCK_STEP, CLOCK_GRAIN = "", "", { mods = {} }, 0, false
 
 function os.clock()
   now = now + CLOCK_STEP
@@ -36,6 +35,10 @@ function run(source, name, environment)
   local main = assert(compile(source, name, "t", environment or _G))
   files[name or false] = true
   return (setfenv and setfenv(main, environment or _G) or main)()
+end
+
+function kleiloadlua(path)
+  return files[path] and compile("") or (loadfile(path))
 end
 
 function kleifileexists(path)
