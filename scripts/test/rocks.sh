@@ -28,6 +28,11 @@ rocks() {
   esac >"$work/log" 2>&1 || { cat "$work/log" && exit 1; }
 }
 
+# On Windows, LuaRocks before 3.10 skips the rock's commands. This copy of the rockspec does the same here.
+sed -e 's/windows = {/unix = {/' -e 's/_command = .*/_command = "true",/' rockspec/$rockspec >"$work/$rockspec"
+luarocks --lua-version 5.4 --tree "$work/failed" make "$work/$rockspec" >"$work/log" 2>&1 && exit 1
+grep 'needs-LuaRocks-3.10-or-later' "$work/log"
+
 for lua in $STOCK_LUAS luajit; do
   rocks $lua make make rockspec/$rockspec
 done
