@@ -222,6 +222,7 @@ describe("real code", function()
     local key = ("loading"):rep(20000) .. id
     cache[key] = true
     cache[key] = nil
+    return key
   end
 
   it("makes a weak cache, whose constructor sets and clears computed keys #slow", function()
@@ -238,8 +239,13 @@ describe("real code", function()
 
   it("inherits from a weak table that has had computed keys, or takes it as props", function()
     local weak = setmetatable({ a = print, b = print, c = print, d = print, e = print }, { __mode = "kv" })
+    -- Lua itself would read a freed key when it stores the next, so all stay alive until the last is stored.
+    local keys = {}
     for id = 1, 3 do
-      set_and_clear_key(weak, id)
+      keys[id] = set_and_clear_key(weak, id)
+    end
+    for id in ipairs(keys) do
+      keys[id] = false
     end
     collectgarbage()
     local child, with_props = Class(weak), Class(nil, nil, weak)()

@@ -141,11 +141,14 @@ operation(1, function(m)
     for field = 1, fields do
       self["field" .. field] = id
     end
-    for key = 1, passing do
-      self[stamp .. id .. key] = true
+    -- Nothing is allocated while they are cleared, as Lua 5.2 itself could then read a key that it has freed.
+    local keys = {}
+    for position = 1, passing do
+      keys[position] = stamp .. id .. position
+      self[keys[position]] = true
     end
-    for key = 1, passing do
-      self[stamp .. id .. key] = nil
+    for position = 1, passing do
+      self[keys[position]], keys[position] = nil, false
     end
     collectgarbage("step", 0)
   end)
