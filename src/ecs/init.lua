@@ -43,7 +43,7 @@ local type_sets = require("ecs.type_sets")
 ---@field _update_system fastclass.System calls them
 ---@field _phases table<string, fastclass.Phase>
 ---@field _outermost table<thread|true, string> weakly, the phase of the outermost run that each thread has begun
----@field _empty_phase fastclass.Phase stands for every phase that has no system
+---@field _empty_phases table<string, fastclass.Phase> weakly, those that have been run as events but have no system
 ---@field _frame integer the number of the newest frame that has not ended, or 0
 ---@field _last_frame integer
 ---@field _own_run function|false see `RUN_EVENT` in systems.lua
@@ -104,7 +104,7 @@ function ecs.World()
     _update_step = { enters = { updated }, leaves = { updated } },
     _phases = {},
     _outermost = weak("k"),
-    _empty_phase = systems.new_phase(),
+    _empty_phases = weak("v"),
     _frame = 0,
     _last_frame = 0,
     _own_run = false,

@@ -227,13 +227,17 @@ end
 ---@param ... any
 function World:Run(phase, first, ...)
   local phases = self and self._phases
-  local listed = phases and (phases[phase] or type(phase) == "string" and self._empty_phase)
+  local listed = phases and (phases[phase] or self._empty_phases[phase])
   local runs_on_trust = listed and listed.frame == self._frame and listed.runs_on_trust or 0
   if runs_on_trust == 0 then
-    check(self, "Run", not listed and 'name a phase that AddSystem was given, such as "draw"')
+    check(self, "Run", type(phase) ~= "string" and 'name a phase that AddSystem was given, such as "draw"')
     check(self, "Run", select("#", ...) >= MAX_ARGUMENTS and TOO_MANY_ARGUMENTS)
     if frames.run(self, phase, false, run_phase, first, ...) then
       return
+    end
+    if not listed then
+      listed = new_phase()
+      self._empty_phases[phase] = listed
     end
     listed.frame, runs_on_trust = self._frame ~= 0 and self._frame, RUNS_ON_TRUST
     give_own_run(self)
@@ -372,7 +376,6 @@ end
 
 return {
   methods = World,
-  new_phase = new_phase,
 
   ---The system that calls the components' own `Update` methods. It is in no phase, and has no query.
   ---@param world table
