@@ -1,5 +1,6 @@
 -- Uses the garbage collector, and leaves it stopped if the program had stopped it. Lua 5.1 cannot say whether that
 -- is so, and there it runs again afterwards.
+local host = require("support.host")
 local runtime = require("support.runtime")
 
 local collector = {}
@@ -12,6 +13,9 @@ local MIN_GARBAGE = 2048
 
 ---For each KB of garbage that was reported, `catch_up` does the work that this many KB of new objects would cause.
 local WORK_FOR_GARBAGE = 2
+
+---Roughly how much Lua 5.5 allocates between two steps of its collector.
+local SMALL_STEP_BYTES = 8192
 
 ---How much garbage, in KB, callers have reported through `note_garbage` since the last collection.
 local garbage = 0
@@ -42,10 +46,23 @@ function collector.note_garbage(bytes)
   end
 end
 
+---Has the collector do the work that so many KB of new objects would cause.
+---@param kilobytes number
+local function step(kilobytes)
+  if (host.version or "") < "Lua 5.5" then
+    collectgarbage("step", math.floor(kilobytes))
+    return
+  end
+  -- Lua 5.5 takes the size in bytes, and one call does at most one of its small steps.
+  for _ = 1, kilobytes * 1024 / SMALL_STEP_BYTES do
+    collectgarbage("step", SMALL_STEP_BYTES)
+  end
+end
+
 ---For a search that pauses. Left alone, the collector would let the search's garbage double the memory in use.
 function collector.catch_up()
   if garbage > MIN_GARBAGE / 8 and is_running() then
-    collectgarbage("step", math.floor(garbage * WORK_FOR_GARBAGE))
+    step(garbage * WORK_FOR_GARBAGE)
     garbage = 0
   end
 end
