@@ -28,6 +28,12 @@ for library, names in next, { io = { "stdin", "stdout", "stderr" }, math = { "ra
   end
 end
 
+-- The first releases of Lua 5.4 keep the state of `warn` in a userdata, as the registry's first reference.
+local warn_state = host.version == "Lua 5.4" and references.registry and rawget(references.registry, 3)
+if type(warn_state) == "userdata" and not references.metatable_of(warn_state) then
+  IS_LUAS_OWN[warn_state] = true
+end
+
 ---@return table? ffi LuaJIT loads it before it makes any FFI data
 local function loaded_ffi()
   return host.package.loaded and host.package.loaded.ffi
