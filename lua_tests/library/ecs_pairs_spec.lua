@@ -130,19 +130,16 @@ describe("a frame", function()
     assert.same({ 1, 10 }, { #world:Entities(), world:LastId() })
   end)
 
-  it(
-    "begins with a Run of a phase without systems, after an error that followed an event of another",
-    function()
-      world:AddSystem(nil, function()
-        world:Run("nobody listens")
-        world:Defer(noting(""), { name = "ran" })
-        error("failed")
-      end)
-      assert.is_false((pcall(world.Update, world)))
-      world:Run("draw")
-      assert.same({ "ran" }, log)
-    end
-  )
+  it("begins with any Run but that of an event, after an error", function()
+    world:AddSystem(nil, function()
+      world:Run("nobody listens")
+      world:Defer(noting(""), { name = "ran" })
+      error("failed")
+    end)
+    assert.is_false((pcall(world.Update, world)))
+    world:Run("draw")
+    assert.same({ "ran" }, log)
+  end)
 
   it("reuses no component while a deferred call waits", function()
     A.pool_limit = 8
