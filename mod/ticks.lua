@@ -5,7 +5,7 @@
 local context = ...
 local GLOBAL = context.GLOBAL
 
----A tick should come at least every few frames.
+---If this many frames pass without a tick, we tell the running command that the ticks have stopped.
 local FRAMES_BEFORE_GIVING_UP = 60
 ---If static ticks stop for this many updates of wall time, we use those updates as frames instead.
 local WALL_UPDATES_BEFORE_FRAME = 10

@@ -1,4 +1,4 @@
--- Puts functions in the place of the game's for a while, and takes them away again.
+-- Wraps some of the game's functions while a command runs, and restores the originals afterwards.
 
 ---@type fastclass.ModContext
 local context = ...

@@ -38,7 +38,7 @@ return function()
     code = Wrappers.original_of[code] or code
     holder_of[code] = holder_of[code] or holder
     if not names[code] then
-      -- Most functions have one name, and share the set that has just that.
+      -- Most functions have only one name. To save memory, all those with the same name share one set.
       just[name] = just[name] or { [name] = true }
       names[code] = just[name]
     elseif not names[code][name] then

@@ -10,7 +10,7 @@ local GLOBAL, mods, upvalues = context.GLOBAL, context.load("mods"), context.req
 local is_passing_on, read_names, relays =
   context.load("blame/passing"), context.load("blame/names"), context.load("blame/relays")
 
----A stack is read this far.
+---We read at most this many frames of a stack, and this many locals of a frame.
 local MAX_FRAMES, MAX_LOCALS = 80, 24
 local DETAILS = pcall(debug.getinfo, 1, "t") and "fnt" or "fn"
 
@@ -21,7 +21,7 @@ local DETAILS = pcall(debug.getinfo, 1, "t") and "fnt" or "fn"
 ---@field prefab? string of the entity at work
 ---@field has_scripts? boolean whether any of the game's or a mod's code is on the stack
 
----Gives the same list for the same mods.
+---Keeps one list for each set of mods, so that a list can be compared, or used as a key.
 ---@type table<string, table[]>
 local lists = {}
 

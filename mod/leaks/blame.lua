@@ -68,7 +68,7 @@ local function mods_sharing(loader, place, clues, mentions)
       sharing[#sharing + 1], scores[mod] = mod, score + (uses and 1 or 0)
     end
   end
-  -- It belongs to the one whose prefab is at work.
+  -- If one of these mods registered the prefab that leaks, we name that mod alone.
   local at_work = mods.of_prefab(clues.labels[1] or false)
   if at_work and scores[at_work] then
     return { at_work }

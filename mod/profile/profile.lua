@@ -9,9 +9,9 @@ local Totals, write_report = context.load("profile/totals"), context.load("profi
 ---The hook runs every 1,000 instructions, which take far less than this many seconds. A longer gap between two hooks
 ---was spent in native code or the collector. One and a half steps of the clock are added to this limit.
 local SILENCE = 0.0001
----Roughly what one call of the hook costs.
+---Roughly how long one call of the hook takes.
 local SECONDS_FOR_HOOK = 1e-6
----Roughly how many functions return in 1,000 instructions.
+---Roughly how many functions return between two ordinary calls of the hook, which are 1,000 instructions apart.
 local RETURNS_FOR_CALL = 40
 
 ---A traced tick runs the hook at every return, to find slow native calls (see `sampler.lua`). That is expensive, so we
@@ -35,7 +35,7 @@ local function new_tracer(totals)
       tracer.unplaced, found, untraced_ticks, sampler.is_traced = 0, 0, 0, false
     else
       untraced_ticks = untraced_ticks + (totals.ticks > 0 and 1 or 0)
-      -- Until a tick has been traced, its cost is guessed from the calls of the hook in an ordinary one.
+      -- We do not know yet what tracing costs, so we estimate that from how often the hook ran in the first tick.
       cost = totals.ticks == 1 and sampler.calls * RETURNS_FOR_CALL * SECONDS_FOR_HOOK or cost
       sampler.is_traced, calls_before = tracer.unplaced > patience * math.max(cost, SILENCE), sampler.calls
     end

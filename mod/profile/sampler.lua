@@ -76,7 +76,7 @@ return function(settings)
     sampler.skip()
   end
 
-  ---The wrappers call this too, and Lua may then call it inside itself.
+  ---The wrappers also call this directly. Lua's hook can fire during such a call, so `is_busy` keeps it from nesting.
   ---@param event string
   function sampler.hook(event)
     if sampler.is_stopped then

@@ -77,7 +77,7 @@ function Totals:add(verdict, seconds, kilobytes)
   account.worst_tick = math.max(account.worst_tick, account.this_tick)
 end
 
----Gives an owner time of earlier ticks that was not placed.
+---Moves time that earlier ticks counted as "not placed" to the owner that has since been found.
 ---@param verdict fastclass.Verdict
 ---@param seconds number
 function Totals:place(verdict, seconds)

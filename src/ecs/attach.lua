@@ -1,7 +1,7 @@
 -- Attaches components: stores them, and then calls the queries' callbacks and `Awake`.
 --
--- A callback, or another component's `Awake`, may remove a component before its own `Awake` has had its turn. So until
--- then it is marked in `world._asleep`, and a component that is removed with that mark gets neither hook.
+-- A new component can be removed again before its `Awake` is called, by a callback or by another component's `Awake`.
+-- So it is marked in `world._asleep` until that call. If it is removed while marked, it gets no `Awake` and no `OnDetach`.
 local cascade = require("support.cascade")
 local events = require("ecs.events")
 local ordered_list = require("ecs.ordered_list")

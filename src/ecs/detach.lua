@@ -23,7 +23,8 @@ end
 ---@param component table
 local function stop_updates(world, component)
   ordered_list.leave(world._update_step, component)
-  -- A table that loses one key and gains another while it is exactly full is rehashed each time. So the key stays, weakly.
+  -- A table that is exactly full is rehashed each time that it loses one key and gains another. So we store false and
+  -- not nil. The keys are weak, so this does not keep the component alive.
   world._updated.row_of[component] = false
 end
 

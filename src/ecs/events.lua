@@ -79,7 +79,7 @@ function events.list(world, listeners, index, due)
       elseif listener.is_for_removal then
         stay, is_wanted, stays[index] = false, (stays[index] or 1) > 0, false
       else
-        -- An `OnAdded` that is given late finds stays that have begun already.
+        -- If the query had a callback before this `OnAdded`, the entity may have a stay already.
         stay, is_wanted = stays[index] or -world._last_stay - 1, true
         world._last_stay, stays[index] = world._last_stay + 1, stay
       end

@@ -1,7 +1,8 @@
 -- Keeps finalizers out of a change that is half done.
 --
--- The collector may run a finalizer at almost any point, and that may change the world. So while a function updates
--- the world's tables, and calls no hook, it keeps itself in `world._changing`. A change that finds that set is deferred.
+-- The collector can run a finalizer at almost any point, and the finalizer may try to change the world. So a function
+-- stores itself in `world._changing` while it updates the world's tables, and calls no hook meanwhile. Another change
+-- that starts while this field is set must come from a finalizer, and is deferred.
 local host = require("support.host")
 local runtime = require("support.runtime")
 

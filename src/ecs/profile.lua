@@ -39,7 +39,8 @@ function profile.new()
   return { rows = {}, row_of = {}, running = false, since = host.clock(), size = 0 }
 end
 
----Charges what has passed to the system that was running, so a nested run counts only for its own systems.
+---Adds the time and memory used since the last switch to the system that was running, and starts to measure `row`.
+---So a system that runs another phase is not charged for that phase's systems.
 ---@param current fastclass.Profile
 ---@param row fastclass.SystemCost|false
 ---@return fastclass.SystemCost|false before

@@ -51,7 +51,7 @@ return function(metatable)
     local types = usual_set and usual_set.types
     if not types then
       local problem
-      -- A setter of `entity` may run.
+      -- Setting a component's `entity` may call a setter, which is the program's code and may change the world.
       entity._set, world._changing = REMOVED, false
       types, problem = claims.take_all(world, entity, components, count)
       check(world, "Spawn", problem)

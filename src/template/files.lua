@@ -150,7 +150,7 @@ local function update(file, fresh)
     for _, name in ipairs({ "Properties", "PropertiesInstance" }) do
       local new = type(script[name]) == "table" and properties.copy(script[name], name)
       if new and name == "Properties" and rawget(instance, "archetype") then
-        -- One that no longer fits its script is reported at the next spawn.
+        -- If the archetype no longer fits the script, we ignore the error here. The next spawn reports it.
         pcall(archetypes.apply, script, instance.archetype, new, true)
       end
       add_new_properties(rawget(instance, name), old[name], new, {})

@@ -16,7 +16,7 @@ local function trimmed(typed)
   return first and typed:match(".*[^ \t-\r]", first) or ""
 end
 
----From this on, a float cannot hold every whole number.
+---Beyond this number, a float cannot hold every whole number.
 local MAX_EXACT = 2 ^ 53
 
 ---`tonumber` is given only digits and an exponent: its point depends on the locale, and the rest on the Lua.

@@ -53,7 +53,7 @@ local function step(kilobytes)
     collectgarbage("step", math.floor(kilobytes))
     return
   end
-  -- Lua 5.5 takes the size in bytes, and one call does at most one of its small steps.
+  -- Lua 5.5 counts in bytes and not KB. It also does only a little work in each call, however large the argument.
   for _ = 1, kilobytes * 1024 / SMALL_STEP_BYTES do
     collectgarbage("step", SMALL_STEP_BYTES)
   end

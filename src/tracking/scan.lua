@@ -20,7 +20,8 @@ local scan = {}
 ---@type table<fastclass.Row[], fastclass.Snapshot>
 local snapshots = excluded.add(setmetatable({}, { __mode = "k" }))
 
----For each scan that was given `since`, what grew since each of those snapshots, which are weak keys.
+---A scan with the option `since` finds the growth during its own walk. It keeps those rows for `grown` here, as
+---`growth_found[its result][the earlier snapshot]`. Both keys are weak.
 ---@type table<fastclass.Row[], table<fastclass.Snapshot, fastclass.Row[]>>
 local growth_found = excluded.add(setmetatable({}, { __mode = "k" }))
 
